@@ -1,0 +1,4 @@
+registry: quay.io
+allowMinor: true
+components:
+  - {name: cilium, repository: cilium/cilium}

@@ -1,0 +1,6 @@
+registry: registry.k8s.io
+components:
+  - {name: kube-apiserver}
+  - {name: kube-controller-manager}
+  - {name: kube-scheduler}
+  - {name: kube-proxy}

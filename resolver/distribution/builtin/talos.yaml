@@ -1,0 +1,8 @@
+# The kubelet image is built apart from the others, and can lag behind them.
+registry: registry.k8s.io
+components:
+  - {name: kube-apiserver}
+  - {name: kube-controller-manager}
+  - {name: kube-scheduler}
+  - {name: kube-proxy}
+  - {name: kubelet, registry: ghcr.io, repository: siderolabs/kubelet}

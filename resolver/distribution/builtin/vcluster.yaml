@@ -1,0 +1,3 @@
+registry: ghcr.io
+components:
+  - {name: kubernetes, repository: loft-sh/kubernetes}
