@@ -49,6 +49,12 @@ type Spelling struct {
 	Tag string
 }
 
+// Comparable reports whether the text is a version that rules can be applied to
+// and that a message can show as it is.
+func (s *Spelling) Comparable() bool {
+	return s.Precision != version.Unreadable && registry.ValidTag(s.Tag)
+}
+
 // Spell returns the spelling of a version.
 func (d *Distribution) Spell(v version.Version) Spelling {
 	s := Spelling{Text: d.Version.Write(v), Version: v, Precision: version.Full}

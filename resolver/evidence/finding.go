@@ -36,6 +36,8 @@ type Finding struct {
 	// At is when the oldest request that the verdict rests on was sent.
 	At     time.Time
 	Digest string
+	// Endpoint is the index of the endpoint that has the image, if one does.
+	Endpoint int
 	// Lacking holds the platforms of a PlatformMissing.
 	Lacking []registry.Platform
 }
@@ -108,7 +110,7 @@ func (in *Inquiry) try(source *Source, probe *Probe) tally {
 		case present:
 			// The first endpoint that has the tag decides its platforms.
 			if mayAsk || len(probe.Platforms) == 0 {
-				return tally{verdict: s.exists()}
+				return tally{verdict: s.exists(i)}
 			}
 		case unfit:
 			if t.verdict.Verdict == answer.Missing {
@@ -118,9 +120,9 @@ func (in *Inquiry) try(source *Source, probe *Probe) tally {
 		case absent:
 			in.noteAbsent(&t, source, e, &s)
 		case failed:
-			t.noteFailure(&s)
+			t.noteFailure(&s, i)
 		case pending:
-			t.noteFailure(&sighting{failure: errPending})
+			t.noteFailure(&sighting{failure: errPending}, i)
 			t.likelyMiss = t.likelyMiss || s.unlisted
 			if !s.unlisted && i+1 < len(source.Endpoints) {
 				mayAsk = !in.waitUntil(s.at.Add(in.headStart(source)))
@@ -160,18 +162,18 @@ func (in *Inquiry) noteAbsent(t *tally, source *Source, e *registry.Endpoint, s 
 }
 
 // noteFailure keeps the first stale presence, or else the first failure.
-func (t *tally) noteFailure(s *sighting) {
+func (t *tally) noteFailure(s *sighting, endpoint int) {
 	switch {
 	case s.remembered && !t.verdict.Stale:
-		t.verdict = s.exists()
+		t.verdict = s.exists(endpoint)
 		t.verdict.Stale, t.verdict.Detail = true, s.failure.Detail
 	case t.verdict.Verdict == answer.Missing:
 		t.verdict = Finding{Verdict: answer.Unknown, Reason: s.failure.Reason, Detail: s.failure.Detail}
 	}
 }
 
-func (s *sighting) exists() Finding {
-	return Finding{Verdict: answer.Exists, Reason: answer.Found, At: s.at, Digest: cmp.Or(s.manifest, noManifest).Digest}
+func (s *sighting) exists(endpoint int) Finding {
+	return Finding{Verdict: answer.Exists, Reason: answer.Found, At: s.at, Digest: cmp.Or(s.manifest, noManifest).Digest, Endpoint: endpoint}
 }
 
 var noManifest = &registry.Manifest{}

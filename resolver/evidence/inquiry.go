@@ -46,7 +46,15 @@ func (s *Store) Inquire(ctx context.Context, terms *Terms, lane registry.Lane) I
 	return Inquiry{store: s, terms: terms, lane: lane, began: now, now: now, deadline: now.Add(budget)}
 }
 
-// Waited reports whether the inquiry has had to wait for a registry.
+// Hurried returns a copy that starts the loads it lacks and waits for none.
+func (in *Inquiry) Hurried() Inquiry {
+	hurried := *in
+	hurried.deadline = in.began
+	return hurried
+}
+
+// Waited reports whether the inquiry waited for a registry, or would have with
+// more time.
 func (in *Inquiry) Waited() bool { return in.waited }
 
 // settle calls look until it leaves nothing pending.
@@ -55,7 +63,6 @@ func (in *Inquiry) settle(ctx context.Context, look func()) {
 	if look(); in.wake.IsZero() {
 		return
 	}
-	in.waited = true
 	timer := time.NewTimer(0)
 	defer timer.Stop()
 	for {
@@ -77,6 +84,7 @@ func (in *Inquiry) settle(ctx context.Context, look func()) {
 // waitUntil reports whether there is time to wait for t, and if so arranges to
 // look again by then.
 func (in *Inquiry) waitUntil(t time.Time) bool {
+	in.waited = in.waited || in.now.Before(t)
 	if in.deadline.Before(t) {
 		t = in.deadline
 	}

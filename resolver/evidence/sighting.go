@@ -63,6 +63,9 @@ func (in *Inquiry) sight(source *Source, e *registry.Endpoint, probe *Probe, may
 	if s.failure == nil && in.awaits(e, tag.LoadingSince) {
 		return sighting{state: pending, at: tag.LoadingSince, unlisted: s.unlisted}
 	}
+	if len(probe.Platforms) == 0 && in.awaitsList(e, &list) {
+		return sighting{state: pending, at: list.LoadingSince}
+	}
 	if s.failure == nil {
 		s.failure = e.Late()
 	}
@@ -105,9 +108,14 @@ func (in *Inquiry) consultList(source *Source, e *registry.Endpoint, list *listE
 	case list.Within(in.terms.TTL, in.began):
 		// Some registries deny the tag in one reply and the repository in the other.
 		s.noRepository = s.noRepository || list.Value.NoRepository
-	case list.Loading() && list.Err == nil:
-		in.awaits(e, list.LoadingSince)
+	default:
+		in.awaitsList(e, list)
 	}
+}
+
+// awaitsList reports whether a list that may yet settle a doubt is on its way.
+func (in *Inquiry) awaitsList(e *registry.Endpoint, list *listEntry) bool {
+	return list.Loading() && list.Err == nil && !list.Within(in.terms.TTL, in.began) && in.awaits(e, list.LoadingSince)
 }
 
 // askManifest starts a load unless one runs, and updates the entry to say so.

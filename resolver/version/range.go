@@ -57,8 +57,7 @@ func edges(text string) []Version {
 			n, _ := strconv.ParseUint(number, 10, 31) // zero if absent, the greatest if too large
 			*v.number(field(f)) = uint32(n)
 		}
-		all = append(all, Version{Major: v.Major}, Version{Major: v.Major + 1}, v.Line(), v.NextLine(),
-			v, Version{Major: v.Major, Minor: v.Minor, Patch: v.Patch + 1})
+		all = append(all, Version{Major: v.Major}, Version{Major: v.Major + 1}, v.Line(), v.NextLine(), v, v.NextPatch())
 	}
 	slices.SortFunc(all, CompareCore)
 	return slices.Compact(all)

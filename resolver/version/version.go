@@ -37,6 +37,11 @@ func (v Version) Line() Version { return Version{Major: v.Major, Minor: v.Minor}
 // NextLine returns the minor after v's.
 func (v Version) NextLine() Version { return Version{Major: v.Major, Minor: v.Minor + 1} }
 
+// NextPatch returns the core after v's.
+func (v Version) NextPatch() Version {
+	return Version{Major: v.Major, Minor: v.Minor, Patch: v.Patch + 1}
+}
+
 // LineName returns "X.Y".
 func (v Version) LineName() string {
 	return strconv.FormatUint(uint64(v.Major), 10) + "." + strconv.FormatUint(uint64(v.Minor), 10)

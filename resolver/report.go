@@ -1,0 +1,185 @@
+package resolver
+
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tagprobe/tagprobe/resolver/answer"
+	"github.com/tagprobe/tagprobe/resolver/evidence"
+	"github.com/tagprobe/tagprobe/resolver/version"
+)
+
+// imageSet has a bit for each of some images of a target.
+type imageSet uint64
+
+func (s imageSet) has(i int) bool { return s&(1<<i) != 0 }
+func (s imageSet) first() int     { return bits.TrailingZeros64(uint64(s)) }
+
+// those returns the images of among that test accepts.
+func (c *inspection) those(among imageSet, test func(i int) bool) (set imageSet) {
+	for i := range c.findings {
+		if among.has(i) && test(i) {
+			set |= 1 << i
+		}
+	}
+	return set
+}
+
+func (c *inspection) withVerdict(among imageSet, verdict answer.Verdict) imageSet {
+	return c.those(among, func(i int) bool { return c.findings[i].Verdict == verdict })
+}
+
+func (c *inspection) withReason(among imageSet, reason answer.Reason) imageSet {
+	return c.those(among, func(i int) bool { return c.findings[i].Reason == reason })
+}
+
+func (c *inspection) all() imageSet { return 1<<len(c.findings) - 1 }
+
+// report decides the query. It is a pure function of the inspection.
+func (c *inspection) report(warnings []string, denyUnknown bool) *Report {
+	report := &Report{Answer: answer.Answer{
+		Version: clip(c.move.To.Text), Warnings: warnings, Violations: []answer.Violation{},
+		Suggestions: make([]string, len(c.suggestions)), Images: c.evidence(),
+	}}
+	a := &report.Answer
+	if d := cmp.Or(c.target.key.distribution, c.target.kin); d != nil {
+		a.Distribution = d.Name
+	}
+	for i, v := range c.suggestions {
+		a.Suggestions[i] = c.spell(v)
+	}
+	a.Verdict, a.Reason = c.verdict(c.all())
+	a.Stale = a.Verdict == answer.Exists && slices.ContainsFunc(c.findings, func(f evidence.Finding) bool { return f.Stale })
+	report.Problems = append(c.imageProblems(a), c.problems...)
+	c.addHint(report)
+
+	var refusals, doubts []string
+	for _, p := range report.Problems {
+		switch {
+		case p.Weight == Breach:
+			a.Violations = append(a.Violations, answer.Violation{Reason: p.Reason, Message: p.Message})
+			refusals = append(refusals, p.Message)
+		case p.Weight == Absence:
+			refusals = append(refusals, p.Message)
+		case p.Weight == Doubt:
+			doubts = append(doubts, p.Message)
+			fallthrough
+		default:
+			a.Warnings = append(a.Warnings, p.Message)
+		}
+	}
+	a.Allowed = refusals == nil && (a.Verdict == answer.Exists || !denyUnknown)
+	switch {
+	case refusals != nil:
+		a.Message = strings.Join(refusals, "; ")
+	case doubts != nil:
+		a.Message = strings.Join(doubts, "; ")
+	default:
+		a.Message = c.sayPresent(a.Stale)
+	}
+	return report
+}
+
+func (c *inspection) evidence() []answer.Image {
+	images := make([]answer.Image, len(c.findings))
+	for i := range images {
+		image, finding, tag := &c.target.images[i], &c.findings[i], clip(c.probes[i].Tag)
+		images[i] = answer.Image{
+			Component: image.Component, Reference: reference(image.name, tag),
+			Verdict: finding.Verdict, Reason: finding.Reason, Digest: finding.Digest,
+			CheckedAt: finding.At.UTC().Truncate(time.Second),
+		}
+		if finding.Reason == answer.NotMirrored {
+			images[i].Upstream = reference(image.upstream.Name.String(), tag)
+		}
+	}
+	return images
+}
+
+// verdict sums up some images. One that is missing settles it.
+func (c *inspection) verdict(set imageSet) (answer.Verdict, answer.Reason) {
+	missing, unknown := c.withVerdict(set, answer.Missing), c.withVerdict(set, answer.Unknown)
+	if missing == 0 && unknown == 0 {
+		return answer.Exists, answer.Found
+	}
+	if missing == 0 {
+		return answer.Unknown, c.findings[unknown.first()].Reason
+	}
+	unfit := c.withReason(missing, answer.PlatformMissing)
+	switch {
+	case c.withReason(missing, answer.InvalidVersion) != 0, unfit == 0 && c.notAVersion():
+		return answer.Missing, answer.InvalidVersion
+	case unfit == missing:
+		return answer.Missing, answer.PlatformMissing
+	case c.withReason(missing, answer.NotMirrored) != 0:
+		return answer.Missing, answer.NotMirrored
+	case missing|unknown != set || unfit != 0:
+		return answer.Missing, answer.IncompleteRelease
+	case c.withReason(missing, answer.RepositoryNotFound) == missing:
+		return answer.Missing, answer.RepositoryNotFound
+	default:
+		return answer.Missing, answer.VersionNotFound
+	}
+}
+
+// notAVersion reports whether the text in question could only ever be a stray tag.
+func (c *inspection) notAVersion() bool {
+	precision := c.move.To.Precision
+	return !c.target.lone() && (precision == version.Unreadable || precision == version.MinorOnly && !c.allowMinor)
+}
+
+// imageProblems returns what is wrong with each part's images.
+func (c *inspection) imageProblems(a *answer.Answer) (problems []Problem) {
+	if a.Verdict == answer.Exists && !a.Stale {
+		return nil
+	}
+	images := c.target.images
+	for rest := c.all(); rest != 0; {
+		name := images[rest.first()].Part
+		part := c.those(rest, func(i int) bool { return images[i].Part == name })
+		rest &^= part
+		add := func(set imageSet, weight Weight, say func(imageSet) string) {
+			if set == 0 {
+				return
+			}
+			p := Problem{Topic: AboutImages, Subject: name, Weight: weight, Reason: answer.AirGapped, Message: say(set)}
+			if weight != Breach {
+				_, p.Reason = c.verdict(part)
+			}
+			p.References = make([]string, 0, len(images))
+			for i := range images {
+				if set.has(i) {
+					p.References = append(p.References, a.Images[i].Reference)
+				}
+			}
+			problems = append(problems, p)
+		}
+		missing, unknown := c.withVerdict(part, answer.Missing), c.withVerdict(part, answer.Unknown)
+		public := c.those(unknown, func(i int) bool { return images[i].airGapped })
+		add(missing, Absence, c.sayMissing)
+		add(public, Breach, c.sayAirGapped)
+		if missing == 0 {
+			add(unknown&^public, Doubt, c.sayUnknown)
+		}
+		if missing|unknown == 0 {
+			add(c.those(part, func(i int) bool { return c.findings[i].Stale }), Remark, c.sayStale)
+		}
+	}
+	return problems
+}
+
+// addHint puts the best suggestion on the first problem that it would solve.
+func (c *inspection) addHint(report *Report) {
+	if c.view.partial != "" {
+		report.Warnings = append(report.Warnings, "suggestions come from a partial list: "+c.view.partial)
+	}
+	i := slices.IndexFunc(report.Problems, func(p Problem) bool {
+		return p.Weight >= Absence && p.Reason != answer.AirGapped && p.Reason != answer.APIRequired
+	})
+	if i >= 0 && len(c.suggestions) > 0 {
+		report.Problems[i].Message += "; " + c.sayHint(&report.Problems[i], report.Suggestions[0])
+	}
+}
