@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"sync"
 	"syscall"
 	"testing"
@@ -64,6 +65,17 @@ func (p *Process) WaitUntil(ready func() bool) error {
 		}
 	}
 	return nil
+}
+
+// Memory returns the resident bytes now and at their peak. It needs Linux.
+func (p *Process) Memory() (resident, peak int64, err error) {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.cmd.Process.Pid))
+	if err != nil {
+		return 0, 0, err
+	}
+	_, figures, _ := strings.Cut(string(status), "VmHWM:")
+	_, err = fmt.Sscanf(figures, "%d kB\nVmRSS: %d kB", &peak, &resident)
+	return resident << 10, peak << 10, err
 }
 
 // Signal sends a signal.

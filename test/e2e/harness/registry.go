@@ -2,6 +2,7 @@ package harness
 
 import (
 	"fmt"
+	"net"
 	"net/http"
 	"os/exec"
 	"strings"
@@ -16,6 +17,8 @@ import (
 
 // RegistryOptions sets up a docker-registry. The zero value is an open one on plain HTTP.
 type RegistryOptions struct {
+	// Host is the address and port to listen on, and defaults to a [FreeAddress].
+	Host string
 	// CA, if set, issues the registry's TLS certificate.
 	CA *pki.CA
 	// Login, if set, is the one account, in an htpasswd file.
@@ -42,13 +45,18 @@ type Registry struct {
 // StartRegistry starts an empty docker-registry.
 func StartRegistry(t testing.TB, options RegistryOptions) *Registry {
 	t.Helper()
+	if options.Host == "" {
+		options.Host = FreeAddress(t)
+	}
 	transport := &http.Transport{DisableKeepAlives: true}
-	r := &Registry{Host: FreeAddress(t), storage: t.TempDir(), client: &http.Client{Timeout: 10 * time.Second, Transport: transport}}
+	r := &Registry{Host: options.Host, storage: t.TempDir(), client: &http.Client{Timeout: 10 * time.Second, Transport: transport}}
 	r.URL = "http://" + r.Host
 	config := fmt.Sprintf("version: 0.1\nlog: {level: warn}\nstorage: {filesystem: {rootdirectory: %q}}\nhttp:\n  addr: %s\n  secret: test\n",
 		r.storage, r.Host)
 	if options.CA != nil {
-		pair := options.CA.Issue(t)
+		name, _, err := net.SplitHostPort(r.Host)
+		must(t, err)
+		pair := options.CA.Issue(t, name, "localhost")
 		config += fmt.Sprintf("  tls: {certificate: %q, key: %q}\n", pair.CertFile, pair.KeyFile)
 		r.URL, transport.TLSClientConfig = "https://"+r.Host, pair.TLS()
 		transport.TLSClientConfig.RootCAs = options.CA.Pool()
