@@ -14,19 +14,24 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"sync"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 	"go.uber.org/zap"
 )
 
-// maxEndpoints bounds the repositories whose tokens are kept.
-const maxEndpoints = 1024
+const (
+	// maxEndpoints bounds the repositories whose tokens are kept.
+	maxEndpoints        = 1024
+	defaultReplyTimeout = 10 * time.Second
+)
 
 // Options is what a [Client] needs besides its configuration.
 type Options struct {
 	UserAgent string
 	// ReplyTimeout bounds the wait for a connection and for a reply's headers.
+	// Zero means ten seconds.
 	ReplyTimeout time.Duration
 	// Log is told when a host starts or stops failing. Nil means no log.
 	Log *zap.Logger
@@ -44,6 +49,7 @@ type Client struct {
 	rules      rules
 	connectors map[*rule]*connector // the nil rule has the default settings
 	endpoints  *lru.Cache[string, *Endpoint]
+	hosts      sync.Map // the *host of every endpoint so far, by name
 }
 
 // New validates a configuration. It contacts nothing and reads no file.
@@ -53,6 +59,7 @@ func New(config Config, options Options) (*Client, error) {
 		return nil, err
 	}
 	options.Log = cmp.Or(options.Log, zap.NewNop())
+	options.ReplyTimeout = cmp.Or(options.ReplyTimeout, defaultReplyTimeout)
 	options.Hosts = cmp.Or(options.Hosts, &Hosts{})
 	if options.Observe == nil {
 		options.Observe = func(string, Operation, *Error, time.Duration) {}
@@ -119,6 +126,7 @@ func (c *Client) endpoint(name, original Name) *Endpoint {
 		return known
 	}
 	e.host, e.session.endpoint = c.options.Hosts.get(name.host, c.quota(name.host)), e
+	c.hosts.Store(name.host, e.host)
 	if known, ok, _ := c.endpoints.PeekOrAdd(e.id, e); ok {
 		return known
 	}
@@ -141,10 +149,8 @@ func lowestSet[N int | float64](a, b N) N { return min(cmp.Or(a, b), cmp.Or(b, a
 // Health returns the record of each host that this client's endpoints are at.
 func (c *Client) Health() []Health {
 	var records []Health
-	for _, e := range c.endpoints.Values() {
-		if !slices.ContainsFunc(records, func(h Health) bool { return h.Host == e.name.host }) {
-			records = append(records, e.host.health.snapshot())
-		}
+	for _, known := range c.hosts.Range {
+		records = append(records, known.(*host).health.snapshot())
 	}
 	slices.SortFunc(records, func(a, b Health) int { return cmp.Compare(a.Host, b.Host) })
 	return records

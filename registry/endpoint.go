@@ -91,8 +91,8 @@ type call struct {
 	method    string
 	url       *url.URL
 	accept    string
-	// limit caps the body of a 200 reply.
-	limit int64
+	// limit caps the body of a 200 reply, together with the bytes already spent.
+	limit, spent int64
 	// read interprets a whole reply. It returns nil if that was an answer.
 	read func(*reply) *Error
 }
@@ -137,7 +137,7 @@ func (e *Endpoint) attempt(ctx context.Context, c *call) *Error {
 	if err == nil {
 		err = c.read(received)
 	}
-	if ctx.Err() != context.Canceled { //nolint:errorlint // the sentinel is never wrapped here
+	if ctx.Err() != context.Canceled {
 		e.record(c.operation, err, time.Since(began))
 	}
 	return err
@@ -160,14 +160,14 @@ func (e *Endpoint) send(ctx context.Context, c *call) (*reply, *Error) {
 		return nil, Classify(e.name.host, err)
 	}
 	e.host.health.replied(response)
-	limit := c.limit
+	limit := c.limit - c.spent
 	if response.StatusCode != http.StatusOK {
 		limit = maxErrorBytes
 	}
 	body, cut, err := readBody(response, limit)
 	switch {
 	case cut && response.StatusCode == http.StatusOK:
-		return nil, overLimit("%s sent a %s that is over the limit in bytes", e.name.host, c.operation)
+		return nil, overLimit("the %s of %s takes more than %d MiB", c.operation, e.name, c.limit>>20)
 	case err != nil:
 		return nil, Classify(e.name.host, err)
 	}

@@ -90,7 +90,7 @@ func tlsProblem(err error) string {
 		return "has a TLS certificate that is untrusted, expired or for another name"
 	}
 	if _, ok := errors.AsType[tls.RecordHeaderError](err); ok || errors.Is(err, http.ErrSchemeMismatch) {
-		return "does not speak TLS"
+		return "does not speak TLS, and plainHTTP is not set for it"
 	}
 	// crypto/tls reports the peer's alerts with this operation and no type.
 	if op, ok := errors.AsType[*net.OpError](err); ok && op.Op == "remote error" {

@@ -43,6 +43,7 @@ type List struct {
 // earlier ones as a partial list together with the error. Past a limit it
 // returns no list.
 func (e *Endpoint) List(ctx context.Context, lane Lane) (*List, *Error) {
+	e.session.freshen()
 	p := pager{endpoint: e, list: &List{}, visited: map[string]bool{}}
 	p.next = e.url(listPath, url.Values{"n": {strconv.Itoa(pageSize)}})
 	for p.next != nil {
@@ -52,7 +53,7 @@ func (e *Endpoint) List(ctx context.Context, lane Lane) (*List, *Error) {
 		p.visited[p.next.String()] = true
 		err := e.do(ctx, &call{
 			operation: OpList, lane: lane, method: http.MethodGet, url: p.next,
-			accept: "application/json", limit: maxListBytes - p.bytes, read: p.read,
+			accept: "application/json", limit: maxListBytes, spent: p.bytes, read: p.read,
 		})
 		if err != nil && (err.OverLimit || len(p.visited) == 1) {
 			return nil, err

@@ -59,7 +59,7 @@ func ParsePrefix(text string) (Name, error) {
 func ParseRepository(text string) (Name, error) {
 	if first, _, ok := strings.Cut(text, "/"); !ok || !isHost(first) {
 		if !pathGrammar.MatchString(text) {
-			return Name{}, fmt.Errorf("%q is not a repository, such as registry.k8s.io/kube-apiserver", text)
+			return Name{}, fmt.Errorf("%.64q is not a repository, such as registry.k8s.io/kube-apiserver", text)
 		}
 		text = dockerHub + "/" + text
 	}

@@ -94,6 +94,20 @@ func (s *session) held(host string) *grant {
 	return s.grants[host]
 }
 
+// freshen drops the grants that are past half their life. A listing calls it, so
+// that background refreshes pay for new tokens and waiting callers seldom do.
+func (s *session) freshen() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for host, held := range s.grants {
+		if held != nil && time.Since(held.made) > time.Until(held.expiry) {
+			expired := *held
+			expired.expiry = time.Time{}
+			s.grants[host] = &expired
+		}
+	}
+}
+
 // credentialed reports whether the repository's own host is sent credentials.
 func (s *session) credentialed() bool {
 	held := s.held(s.endpoint.name.apiHost())

@@ -38,7 +38,7 @@ func (t *Tags) Has(tag string) bool { return t.count > 0 && *t.slot(tag) != 0 }
 func (t *Tags) All() iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for offset := 1; offset < t.text.Len(); {
-			tag := t.at(uint32(offset)) //nolint:gosec // a list is far below 4 GiB
+			tag := t.at(uint32(offset))
 			if !yield(tag) {
 				return
 			}

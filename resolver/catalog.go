@@ -63,7 +63,7 @@ func (r *Resolver) browse(ctx context.Context, in *evidence.Inquiry, t *target, 
 			v.stale = failure.Detail
 		}
 		for _, list := range listing.Lists {
-			fingerprint += list.Tags.Fingerprint() * uint64(2*i+1) //nolint:gosec // an index is not negative
+			fingerprint += list.Tags.Fingerprint() * uint64(2*i+1)
 			v.empty = v.empty && list.Tags.Len() == 0
 		}
 	}

@@ -107,22 +107,25 @@ type inspection struct {
 	blind string
 }
 
-// completeMinor puts a minor's newest complete patch in its place. With none
-// listed, it has X.Y.0 asked for, because a list alone cannot prove absence.
+// completeMinor puts a minor's newest complete patch in its place, or else its
+// newest. With none listed, it has X.Y.0 asked for, because a list alone cannot
+// prove absence.
 func (r *Resolver) completeMinor(ctx context.Context, in *evidence.Inquiry, c *inspection) {
 	asked := &c.move.To
+	asked.Tag = c.d.Tag.Write(asked.Version)
 	for _, need := range []evidence.Need{evidence.Presence, evidence.Absence} {
 		lists := r.browse(ctx, in, c.target, need)
 		patches := lists.stable.line(asked.Version)
 		for _, found := range slices.Backward(patches) {
-			if found.unlisted == 0 || found == patches[0] {
-				*asked = c.d.Spell(found.Version)
+			if found.unlisted == 0 {
+				*asked, c.blind = c.d.Spell(found.Version), ""
 				return
 			}
 		}
-		c.blind = cmp.Or(lists.unavailable, lists.partial)
+		if c.blind = cmp.Or(lists.unavailable, lists.partial); len(patches) > 0 {
+			*asked = c.d.Spell(patches.newest().Version)
+		}
 	}
-	asked.Tag = c.d.Tag.Write(asked.Version)
 }
 
 func (c *inspection) probe(ctx context.Context, in *evidence.Inquiry) {
@@ -144,7 +147,7 @@ func (c *inspection) probe(ctx context.Context, in *evidence.Inquiry) {
 		}
 	}
 	in.Find(ctx, c.probes, c.findings)
-	if asked.Precision != version.MinorOnly || c.blind == "" {
+	if c.blind == "" {
 		return
 	}
 	for i := range c.findings {
@@ -156,6 +159,6 @@ func (c *inspection) probe(ctx context.Context, in *evidence.Inquiry) {
 
 // refused reports whether the asker needs another version.
 func (c *inspection) refused() bool {
-	return slices.ContainsFunc(c.problems, isBreach) ||
+	return slices.ContainsFunc(c.problems, Problem.versionMatters) ||
 		slices.ContainsFunc(c.findings, func(f evidence.Finding) bool { return f.Verdict == answer.Missing })
 }

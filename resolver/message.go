@@ -86,7 +86,7 @@ func (c *inspection) sayMissing(set imageSet) string {
 	return c.sentences(set, func(text *strings.Builder, first int, others imageSet) {
 		finding := &c.findings[first]
 		writeAll(text, c.target.images[first].label, " ", c.probes[first].Tag)
-		switch finding.Reason { //nolint:exhaustive // the other reasons need no more words
+		switch finding.Reason {
 		case answer.PlatformMissing:
 			writeAll(text, " in ", c.place(first), " has no image for ", enumerate(stringsOf(finding.Lacking), "or"))
 			c.writeOthers(text, others, "nor has", "nor have")
@@ -161,7 +161,7 @@ func (c *inspection) sayStale(set imageSet) string {
 func (c *inspection) sayHint(problem *Problem, spelled string) string {
 	best, asked := c.suggestions[0], &c.move.To
 	switch {
-	case problem.Topic != AboutImages:
+	case problem.Topic != AboutImages || problem.Reason == answer.PlatformMissing: // lists show no platforms
 		return "try " + spelled
 	case asked.Precision == version.Unreadable || problem.Subject != "":
 		return spelled + " is listed for every image"

@@ -68,13 +68,17 @@ func (p *planner) run(ctx context.Context, w *wish) error {
 		p.succeed(nil)
 		return nil
 	}
-	for {
-		lists := p.resolver.browse(ctx, p.in, p.query.target, evidence.Presence)
+	for need := evidence.Presence; ; {
+		lists := p.resolver.browse(ctx, p.in, p.query.target, need)
 		stops, err := p.stops(lists.usable)
 		if err != nil {
 			return err
 		}
 		path, reached := p.shortestPath(stops)
+		if path == nil && need == evidence.Presence {
+			need = evidence.Absence // a gap counts only in a recent list
+			continue
+		}
 		if path == nil {
 			p.explainGap(ctx, reached, stops)
 			return nil

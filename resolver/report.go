@@ -58,13 +58,13 @@ func (c *inspection) report(warnings []string, denyUnknown bool) *Report {
 
 	var refusals, doubts []string
 	for _, p := range report.Problems {
-		switch {
-		case p.Weight == Breach:
+		switch p.Weight {
+		case Breach:
 			a.Violations = append(a.Violations, answer.Violation{Reason: p.Reason, Message: p.Message})
 			refusals = append(refusals, p.Message)
-		case p.Weight == Absence:
+		case Absence:
 			refusals = append(refusals, p.Message)
-		case p.Weight == Doubt:
+		case Doubt:
 			doubts = append(doubts, p.Message)
 			fallthrough
 		default:
@@ -176,9 +176,7 @@ func (c *inspection) addHint(report *Report) {
 	if c.view.partial != "" {
 		report.Warnings = append(report.Warnings, "suggestions come from a partial list: "+c.view.partial)
 	}
-	i := slices.IndexFunc(report.Problems, func(p Problem) bool {
-		return p.Weight >= Absence && p.Reason != answer.AirGapped && p.Reason != answer.APIRequired
-	})
+	i := slices.IndexFunc(report.Problems, Problem.versionMatters)
 	if i >= 0 && len(c.suggestions) > 0 {
 		report.Problems[i].Message += "; " + c.sayHint(&report.Problems[i], report.Suggestions[0])
 	}

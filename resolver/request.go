@@ -83,3 +83,8 @@ type Problem struct {
 	// References holds the images that a problem about images concerns.
 	References []string
 }
+
+// versionMatters reports whether p is a refusal that another version could avoid.
+func (p Problem) versionMatters() bool {
+	return p.Weight >= Absence && p.Reason != answer.AirGapped && p.Reason != answer.APIRequired
+}

@@ -87,13 +87,21 @@ func (r *Resolver) resolve(ctx context.Context, in *evidence.Inquiry, q query, w
 	var lists view
 	for _, need := range []evidence.Need{evidence.Presence, evidence.Absence} {
 		lists = r.browse(ctx, in, q.target, need)
-		if a := r.newestUsable(ctx, in, q, w, &lists); a != nil {
-			a.Warnings = append(a.Warnings, lists.caveats()...)
-			a.Stale = a.Stale || a.Verdict == answer.Exists && lists.stale != ""
+		a := r.newestUsable(ctx, in, q, w, &lists)
+		if a == nil {
+			continue
+		}
+		a.Warnings = append(a.Warnings, lists.caveats()...)
+		a.Stale = a.Stale || a.Verdict == answer.Exists && lists.stale != ""
+		// A refusal says that nothing better is there, which takes a recent list.
+		if outcome := a.Outcome(); need == evidence.Absence || outcome == answer.OK || outcome == answer.Undecided {
 			return a
 		}
 	}
 	blind := cmp.Or(lists.unavailable, lists.partial)
+	if blind == "" && lists.empty {
+		blind = "its list is empty"
+	}
 	if blind == "" && w.named.Precision != version.Unreadable {
 		q.move.To, q.allowMinor = w.named, true
 		return &r.check(ctx, in, q).Answer
@@ -102,9 +110,6 @@ func (r *Resolver) resolve(ctx context.Context, in *evidence.Inquiry, q query, w
 		Verdict: answer.Missing, Reason: answer.VersionNotFound, Distribution: q.d.Name, Version: w.text,
 		Message:     fmt.Sprintf("no %s version listed in %s matches %s", q.d.Name, q.target.images[0].place, w.text),
 		Suggestions: []string{}, Warnings: r.warnings(), Violations: []answer.Violation{}, Images: []answer.Image{},
-	}
-	if lists.empty {
-		blind = cmp.Or(blind, "its list is empty")
 	}
 	if blind != "" { // with no version to go by, there is nothing to allow
 		a.Verdict = answer.Unknown

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/tagprobe/tagprobe/registry"
 	"github.com/tagprobe/tagprobe/resolver/answer"
@@ -97,15 +98,16 @@ func (q *query) allowedMoves(upgrades *distribution.Upgrades, move *distribution
 		lowest = q.spellLine(version.Version{Major: from.Major, Minor: from.Minor - min(from.Minor, upgrades.MaxMinorStep)})
 	}
 	highest.Minor += min(upgrades.MaxMinorStep, math.MaxInt32)
-	text := fmt.Sprintf("it may go to versions from %s through %s", lowest, q.spellLine(highest))
+	var text strings.Builder
+	writeAll(&text, "it may go to versions from ", lowest, " through ", q.spellLine(highest))
 	for _, exception := range upgrades.Exceptions {
 		if exception.From.Contains(from) {
-			if text += ", or to " + exception.To.String(); exception.Kubernetes != nil {
-				text += " when Kubernetes is " + exception.Kubernetes.String()
+			if writeAll(&text, ", or to ", exception.To.String()); exception.Kubernetes != nil {
+				writeAll(&text, " when Kubernetes is ", exception.Kubernetes.String())
 			}
 		}
 	}
-	return text
+	return text.String()
 }
 
 // apiFindings judges the query's APIs for the cluster's version, which is v

@@ -3,6 +3,7 @@ package resolver
 import (
 	"slices"
 
+	"github.com/tagprobe/tagprobe/resolver/apis"
 	"github.com/tagprobe/tagprobe/resolver/version"
 )
 
@@ -64,7 +65,9 @@ func (s *suggester) offerSameCore(wanted version.Version) {
 }
 
 func (s *suggester) offerLine(line version.Version) {
-	if s.query.startsWith(line) {
+	// A release beyond the API table is never refused, but neither is it a cure.
+	untested := !apis.Covers(int(line.Major), int(line.Minor)) && !s.query.startsWith(s.query.move.To.Version)
+	if !untested && s.query.startsWith(line) {
 		s.offerNewest(s.shelf.line(line))
 	}
 }
@@ -87,10 +90,10 @@ func (s *suggester) offerNearest(wanted version.Version) {
 			return
 		case hasNewer && (!hasOlder || minorRank(s.shelf[newer].Version)-minorRank(wanted) <= minorRank(wanted)-minorRank(s.shelf[older].Version)):
 			s.offerLine(s.shelf[newer].Version)
-			newer = s.shelf.below(s.shelf[newer].Version.NextLine())
+			newer = s.shelf.below(s.shelf[newer].NextLine())
 		default:
 			s.offerLine(s.shelf[older].Version)
-			older = s.shelf.below(s.shelf[older].Version.Line()) - 1
+			older = s.shelf.below(s.shelf[older].Line()) - 1
 		}
 	}
 }

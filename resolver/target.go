@@ -37,6 +37,9 @@ func (r *Resolver) target(d *distribution.Distribution, request *Request, typed 
 	if request.Registry == "" && len(request.Component) == 0 && request.Images == nil {
 		return r.defaults[d], nil
 	}
+	if len(request.Images) > distribution.MaxComponents {
+		return nil, fmt.Errorf("there are %d images; a release has at most %d", len(request.Images), distribution.MaxComponents)
+	}
 	components, err := selectComponents(d, request.Component)
 	if err != nil {
 		return nil, err

@@ -68,7 +68,8 @@ func newFlag(major, minor int, settings []Setting) flag {
 	return f
 }
 
-func (f flag) inTable() bool { return f.major == 1 && covered().has(f.minor) }
+// Covers reports whether the table knows the APIs of a release.
+func Covers(major, minor int) bool { return major == 1 && covered().has(minor) }
 
 func (f flag) server() string { return fmt.Sprintf("kube-apiserver %d.%d", f.major, f.minor) }
 
@@ -81,7 +82,7 @@ func (f flag) skips(s Setting) bool {
 func (f flag) judge(s Setting) (violation answer.Reason, message string) {
 	gv := lookup(s.groupVersion)
 	switch {
-	case !f.inTable():
+	case !Covers(f.major, f.minor):
 		return "", fmt.Sprintf("%s was not checked for %s: the API table runs %s", s.key, f.server(), covered())
 	case s.isWildcard():
 		return f.judgeWildcard(s)

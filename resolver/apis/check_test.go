@@ -12,7 +12,7 @@ import (
 func parseAll(t *testing.T, flag string) []Setting {
 	t.Helper()
 	var settings []Setting
-	for _, text := range strings.Fields(flag) {
+	for text := range strings.FieldsSeq(flag) {
 		s, err := ParseSetting(text)
 		if err != nil {
 			t.Fatal(err)

@@ -48,7 +48,7 @@ func (f flag) expand(required []Setting) []target {
 }
 
 func (f flag) mayServe(t target) bool {
-	if !f.inTable() {
+	if !Covers(f.major, f.minor) {
 		return true
 	}
 	served := lookup(t.groupVersion).served(f.minor)

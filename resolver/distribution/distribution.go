@@ -68,9 +68,9 @@ func (d *Distribution) Spell(v version.Version) Spelling {
 // with or without its "v", spelled as a tag, or with the space that a query
 // string makes of "+".
 func (d *Distribution) Read(text string) Spelling {
-	text = strings.TrimSpace(text)
-	if _, precision := version.Guess(text); precision == version.CoreOnly {
-		text = strings.ReplaceAll(text, " ", "+")
+	text = strings.TrimSpace(strings.TrimPrefix(text, "\uFEFF"))
+	if _, precision := version.Guess(text); precision == version.CoreOnly && strings.Contains(text, " ") {
+		text = strings.Join(strings.FieldsFunc(text, func(c rune) bool { return c == ' ' || c == '+' }), "+")
 	}
 	for _, template := range [...]*version.Template{d.Version, d.Tag} {
 		if v, ok := template.ReadTyped(text); ok {

@@ -79,6 +79,8 @@ func (in *Inquiry) find(probe *Probe) Finding {
 		return unconfirmed(t.proxy, " is a pull-through cache, whose not-found can hide a failure, and no upstream confirms it")
 	case t.hidden != nil:
 		return unconfirmed(t.hidden, " denies having the repository, which can also mean that the credentials may not see it")
+	case t.proxy != nil: // a cache has no repository until the first pull
+		t.verdict.Reason = upstream.verdict.Reason
 	case upstream.verdict.Verdict == answer.Exists:
 		t.verdict.Reason = answer.NotMirrored
 	}
@@ -147,7 +149,7 @@ func (in *Inquiry) noteAbsent(t *tally, source *Source, e *registry.Endpoint, s 
 	} else if e.Name() == source.Name {
 		t.proxy = nil // the caches before it stand in for this very repository
 	}
-	if s.noRepository && s.credentialed && !in.store.siblingAnswered(e, in.began.Add(-in.terms.TTL)) {
+	if s.noRepository && s.credentialed && !in.store.showedTag(e.Name().Parent(), in.began.Add(-in.terms.TTL)) {
 		t.hidden = e
 	}
 	if t.verdict.Verdict != answer.Missing {

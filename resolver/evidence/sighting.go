@@ -107,7 +107,7 @@ func (in *Inquiry) consultList(source *Source, e *registry.Endpoint, list *listE
 	case s.state != absent:
 	case list.Within(in.terms.TTL, in.began):
 		// Some registries deny the tag in one reply and the repository in the other.
-		s.noRepository = s.noRepository || list.Value.NoRepository
+		s.noRepository = s.noRepository || list.Value.NoRepository && !in.store.showedTag(e.Name(), in.began.Add(-in.terms.TTL))
 	default:
 		in.awaitsList(e, list)
 	}

@@ -30,7 +30,7 @@ const (
 	maxMissedTags    = 4096
 	maxManifestLoads = 1024
 
-	maxParents = 1024
+	maxAnswered = 2048
 
 	// A load may queue behind our own limits, so it gets longer than a request.
 	manifestLoadTimeout = time.Minute
@@ -56,7 +56,7 @@ type Store struct {
 	loaded    cache.Signal
 	lists     *cache.Cache[string, *registry.List]
 	manifests *cache.Cache[tagKey, *registry.Manifest]
-	// answered holds when a repository under each prefix last showed a tag.
+	// answered holds when each repository, and any under each prefix, last showed a tag.
 	answered *lru.Cache[registry.Name, time.Time]
 }
 
@@ -69,7 +69,7 @@ func NewStore(life context.Context, log *zap.Logger) *Store {
 	s.manifests = cache.New[tagKey, *registry.Manifest](cache.Limits{
 		Protected: maxFoundTags, Ordinary: maxMissedTags, Loads: maxManifestLoads, FailureSize: 1,
 	}, &s.loaded)
-	s.answered, _ = lru.New[registry.Name, time.Time](maxParents) // fails only for a size below one
+	s.answered, _ = lru.New[registry.Name, time.Time](maxAnswered) // fails only for a size below one
 	return s
 }
 
@@ -99,7 +99,7 @@ func (s *Store) loadList(source *Source, e *registry.Endpoint, lane registry.Lan
 			return cache.Item[*registry.List]{}, err
 		}
 		if list.Tags.Len() > 0 {
-			s.answered.Add(e.Name().Parent(), time.Now())
+			s.noteTag(e.Name())
 		}
 		return cache.Item[*registry.List]{Value: list, Size: list.Tags.Bytes() + listOverheadBytes, Protected: source.Configured}, nil
 	}))
@@ -119,7 +119,7 @@ func (s *Store) loadManifest(e *registry.Endpoint, request registry.ManifestRequ
 		}
 		found := manifest.Presence == registry.Present
 		if found {
-			s.answered.Add(e.Name().Parent(), time.Now())
+			s.noteTag(e.Name())
 		}
 		return cache.Item[*registry.Manifest]{Value: &manifest, Size: 1, Protected: found}, nil
 	}))
@@ -133,8 +133,14 @@ func busy(e *registry.Endpoint, err error) *registry.Error {
 	return e.Busy()
 }
 
-// siblingAnswered reports whether a repository beside e's has shown a tag since t.
-func (s *Store) siblingAnswered(e *registry.Endpoint, t time.Time) bool {
-	at, ok := s.answered.Get(e.Name().Parent())
+func (s *Store) noteTag(repository registry.Name) {
+	s.answered.Add(repository, time.Now())
+	s.answered.Add(repository.Parent(), time.Now())
+}
+
+// showedTag reports whether a repository, or one right under a prefix, has shown
+// a tag since t.
+func (s *Store) showedTag(name registry.Name, t time.Time) bool {
+	at, ok := s.answered.Get(name)
 	return ok && at.After(t)
 }

@@ -126,7 +126,7 @@ func listsUpstream(upstream *Registry) Trait {
 
 // remembersMisses answers 404 for a while after a miss, without asking again.
 func remembersMisses(ttl time.Duration) Trait {
-	return AbsentManifest(func(reg *Registry, next Handler) Handler {
+	return AbsentManifest(func(_ *Registry, next Handler) Handler {
 		var mu sync.Mutex
 		expires := map[string]time.Time{}
 		return func(w http.ResponseWriter, r *Request) {
@@ -165,6 +165,6 @@ func (reg *Registry) status(r *Request) int {
 	if err != nil {
 		return 0
 	}
-	defer resp.Body.Close() //nolint:errcheck // It is in memory.
+	defer resp.Body.Close()
 	return resp.StatusCode
 }

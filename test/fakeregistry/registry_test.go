@@ -38,7 +38,7 @@ func get(t *testing.T, reg *Registry, path, authorization string) reply {
 	if err != nil {
 		return reply{err: err}
 	}
-	defer resp.Body.Close() //nolint:errcheck // It is in memory.
+	defer resp.Body.Close()
 	body, err := io.ReadAll(resp.Body)
 	return reply{resp.StatusCode, resp.Header, string(body), err}
 }
