@@ -7,8 +7,8 @@ image:
   # Names of Secrets with which nodes pull this image.
   pullSecrets: []
 
-# tagprobe's configuration file. A change restarts the pods one by one. Each entry of
-# admission.resources also needs `resource` (the plural) and `versions` here.
+# tagprobe's configuration file. A change restarts the pods one by one. A kind that
+# admission.resources adds also needs `resource` (its plural) and `versions` here.
 config: {}
 
 # Names of Secrets and ConfigMaps that `config` refers to: pull secrets, passwords, CA bundles.

@@ -37,7 +37,7 @@ groups:
           )
         labels: {severity: warning}
         annotations:
-          summary: A {{ $labels.kind }} was admitted although its version could not be checked.
+          summary: An object of the kind {{ $labels.kind }} was admitted although its version could not be checked.
 
       # These calls never reach tagprobe, so the counter is the API server's.
       - alert: TagprobeWebhookFailingOpen
@@ -52,7 +52,7 @@ groups:
           summary: The API server could not reach tagprobe and admitted objects unchecked.
 
       - alert: TagprobeCertificateExpiring
-        expr: min by (namespace, job) (tagprobe_tls_certificate_expiry_timestamp_seconds > 0) - time() < 14 * 86400
+        expr: min by (namespace, job) (tagprobe_tls_certificate_expiry_timestamp_seconds) - time() < 14 * 86400
         for: 15m
         labels: {severity: warning}
         annotations:
@@ -63,4 +63,4 @@ groups:
         for: 5m
         labels: {severity: warning}
         annotations:
-          summary: tagprobe refused its new configuration and runs on the previous one. A restarted pod will not start.
+          summary: tagprobe refused a changed configuration, certificate or token file. A restarted pod will not start.

@@ -51,10 +51,18 @@ webhooks:
         - {key: kubernetes.io/metadata.name, operator: NotIn, values: {{ toJson . }}}
     {{- end }}
     rules:
+      {{- $known := dict }}
       {{- range concat (.Files.Get "files/kinds.yaml" | fromYaml).kinds $configured }}
-      {{- if or (not .switch) (get $.Values.webhook .switch) }}
+      {{- $group := .group | default "" | trim | lower }}
+      {{- $key := printf "%s.%s" .kind $group }}
+      {{- /* An entry may only add checks to a kind that is known already. */}}
+      {{- if not (or .resource (hasKey $known $key)) }}
+      {{- fail (printf "config.admission.resources: %s needs resource (its plural) and versions, for the webhook's rules" .kind) }}
+      {{- end }}
+      {{- $_ := set $known $key true }}
+      {{- if and .resource (or (not .switch) (get $.Values.webhook .switch)) }}
       - operations: [CREATE, UPDATE]
-        apiGroups: [{{ .group | default "" | quote }}]
+        apiGroups: [{{ quote $group }}]
         apiVersions: {{ toJson .versions }}
         resources: [{{ quote .resource }}]
       {{- end }}
@@ -64,7 +72,7 @@ webhooks:
     {{- $readBeyondSpec := list }}
     {{- range $entry := $configured }}
     {{- range concat (list .versionPath .registryPath) (.features | default dict | keys) | compact }}
-    {{- if not (hasPrefix "spec." .) }}{{ $readBeyondSpec = append $readBeyondSpec $entry.resource | uniq }}{{ end }}
+    {{- if not (regexMatch "^[{$.]*spec[.]" .) }}{{ $readBeyondSpec = append $readBeyondSpec (trim $entry.kind) | uniq }}{{ end }}
     {{- end }}
     {{- end }}
     matchConditions:
@@ -73,6 +81,6 @@ webhooks:
       - name: spec-changed
         expression: >-
           oldObject == null || !has(oldObject.spec) || !has(object.spec) || object.spec != oldObject.spec
-          {{- with $readBeyondSpec }} || request.resource.resource in {{ toJson . }}{{ end }}
+          {{- with $readBeyondSpec }} || request.kind.kind in {{ toJson . }}{{ end }}
     {{- end }}
 {{- end }}
