@@ -1,0 +1,224 @@
+package admission
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tagprobe/tagprobe/resolver"
+	"github.com/tagprobe/tagprobe/resolver/distribution"
+	"github.com/tagprobe/tagprobe/resolver/version"
+)
+
+// maxClaims is the most versions that are checked in one object.
+const maxClaims = 256
+
+// claim is one release or image that an object asks for.
+type claim struct {
+	// key is equal for the same claim in the object before an update.
+	key     claimKey
+	request resolver.Request
+	// at is the field of the version, and places holds those of the other problems.
+	at     field
+	places []place
+	// excuse says why a missing image may do no harm, if so.
+	excuse string
+	// placeholder is a field that a template has yet to fill, if there is one.
+	placeholder field
+	remarks     []remark
+	// unreadAPIs is where the API settings go past their limit, if they do.
+	unreadAPIs field
+
+	// noProxy says that kube-proxy is not installed.
+	noProxy bool
+	// cluster is the version of Kubernetes, where the claim is an add-on's.
+	cluster string
+	// mayJump says that the object waives the upgrade rules.
+	mayJump bool
+}
+
+type claimKey struct {
+	rule int
+	// item names the pool or the field, where a rule makes several claims.
+	item string
+}
+
+// place is the field to blame for one subject of one topic.
+type place struct {
+	topic   resolver.Topic
+	subject string
+	at      field
+}
+
+type remark struct {
+	at      field
+	message string
+}
+
+// claims returns what an object asks for: one more than maxClaims at most.
+func (k *kind) claims(o *Object, set *distribution.Set) []*claim {
+	var claims []*claim
+	for i := range k.rules {
+		r := &k.rules[i]
+		r.eachVersion(o, func(at, item field) {
+			if len(claims) > maxClaims {
+				return
+			}
+			if c := r.claim(o, at, set); c != nil {
+				c.key = claimKey{i, cmp.Or(item.get("name").text(), item.path)}
+				claims = append(claims, c)
+			}
+		})
+		for _, path := range r.images {
+			if c := r.imageClaim(o, path); c != nil {
+				c.key = claimKey{i, path}
+				claims = append(claims, c)
+			}
+		}
+	}
+	if !k.knows(o.APIVersion) {
+		for _, c := range claims {
+			c.excuse = "tagprobe does not know this API version"
+		}
+	}
+	return claims
+}
+
+func (r *rule) eachVersion(o *Object, visit func(at, item field)) {
+	switch {
+	case r.override != "" && o.get(r.override).filled():
+		visit(o.get(r.override), field{})
+	case r.fallback != "" && !o.get(r.version).filled():
+		visit(o.get(r.version), field{})
+	default:
+		o.each(r.version, func(at, item field) {
+			if at.filled() {
+				visit(at, item)
+			}
+		})
+	}
+}
+
+func (r *rule) claim(o *Object, at field, set *distribution.Set) *claim {
+	c := &claim{at: at, excuse: excuse(o, r.signs)}
+	q := &c.request
+	q.Distribution, q.Version, q.Exact = r.distribution, cmp.Or(c.read(at), r.fallback), true
+	q.Bare, q.AllowMinor, q.RegistryField = r.bare, r.allowMinor, r.registry
+	if r.addsV && !strings.HasPrefix(q.Version, "v") {
+		q.Version = "v" + q.Version
+	}
+	if r.registry != "" {
+		q.Registry = c.read(o.get(r.registry))
+	}
+	for _, path := range r.flags {
+		c.addFlags(o.get(path))
+	}
+	for _, g := range r.features {
+		o.each(g.path, func(found, _ field) { c.addFeature(found, g.feature) })
+	}
+	for _, path := range r.images {
+		if o.get(path).filled() {
+			c.excuse = cmp.Or(c.excuse, path+" "+overridden)
+		}
+	}
+	if r.compose != nil && !r.compose(o, c) {
+		return nil
+	}
+	c.place(set, r.suffixPicks)
+	return c
+}
+
+// imageClaim returns the claim for a whole reference. One without a host is left
+// alone, since where it comes from depends on the node.
+func (r *rule) imageClaim(o *Object, path string) *claim {
+	at := o.get(path)
+	if host, _, ok := strings.Cut(at.string(), "/"); !ok || !strings.ContainsAny(host, ".:") {
+		return nil
+	}
+	c := &claim{at: at, excuse: excuse(o, r.signs)}
+	c.request.Image, c.request.RegistryField = c.read(at), path
+	return c
+}
+
+// place settles which distribution is asked, and whether that is a guess.
+func (c *claim) place(set *distribution.Set, suffixPicks bool) {
+	q := &c.request
+	d, named := set.Get(q.Distribution), q.Registry != "" || q.Images != nil
+	if other := set.BySuffix(q.Version); other != nil && (q.Distribution == "" || suffixPicks && sameImages(d, other, q)) {
+		d = other
+	}
+	q.Distribution = d.Name
+	if !named && !readable(set, q.Version) {
+		c.excuse = cmp.Or(c.excuse, "no distribution describes this version, so its registry is a guess")
+	}
+	if c.noProxy && d.Component("kube-proxy") != nil {
+		q.Component = slices.DeleteFunc(d.ComponentNames(), func(name string) bool { return name == "kube-proxy" })
+	}
+}
+
+// sameImages reports whether other is a vendor's build of d, with the very tags
+// that d would ask for.
+func sameImages(d, other *distribution.Distribution, q *resolver.Request) bool {
+	return other != d && slices.Equal(d.ComponentNames(), other.ComponentNames()) && d.ReadExact(q.Version).Tag == other.ReadExact(q.Version).Tag
+}
+
+// readable reports whether text is a minor, or is in some distribution's spelling.
+func readable(set *distribution.Set, text string) bool {
+	return slices.ContainsFunc(set.All, func(d *distribution.Distribution) bool {
+		precision := d.ReadExact(text).Precision
+		return precision == version.Full || precision == version.MinorOnly
+	})
+}
+
+// read returns the text of a field that goes into an image reference.
+func (c *claim) read(f field) string {
+	text := f.text()
+	if !c.placeholder.set() && (strings.Contains(text, "$") || strings.Contains(text, "{{")) {
+		c.placeholder = f
+	}
+	return text
+}
+
+// addPart adds an add-on's image, whose problems are reported at its own field.
+func (c *claim) addPart(at field, image resolver.Image) {
+	image.Part = image.Component
+	c.request.Images = append(c.request.Images, image)
+	c.places = append(c.places, place{resolver.AboutImages, image.Part, at})
+}
+
+func (c *claim) addFeature(at field, feature string) {
+	if !slices.Contains(c.request.Feature, feature) {
+		c.request.Feature = append(c.request.Feature, feature)
+	}
+	c.places = append(c.places, place{resolver.AboutFeature, feature, at})
+}
+
+// blame returns the fields at which a problem is reported.
+func (c *claim) blame(p *resolver.Problem) (fields []field) {
+	for _, place := range c.places {
+		if place.topic != p.Topic || place.subject != p.Subject {
+			continue
+		}
+		if p.Topic == resolver.AboutImages {
+			place.at = place.at.withText(p.References[0])
+		}
+		fields = append(fields, place.at)
+	}
+	if fields == nil {
+		return []field{c.at}
+	}
+	return fields
+}
+
+// withText returns the field with text shown as its value.
+func (f field) withText(text string) field { return field{strconv.Quote(text), f.path} }
+
+// same reports whether two claims would be checked and judged alike.
+func (c *claim) same(other *claim) bool {
+	a, b := &c.request, &other.request
+	return a.Version == b.Version && a.Image == b.Image && a.Distribution == b.Distribution && a.Registry == b.Registry &&
+		a.Workerless == b.Workerless && slices.Equal(a.Images, b.Images) && slices.Equal(a.Component, b.Component) &&
+		slices.Equal(a.API, b.API) && slices.Equal(a.Feature, b.Feature) &&
+		len(c.places) == len(other.places) && (c.excuse == "") == (other.excuse == "")
+}

@@ -1,0 +1,108 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/tagprobe/tagprobe/resolver"
+	"github.com/tagprobe/tagprobe/resolver/answer"
+)
+
+type providerRequest struct {
+	Kind    string `json:"kind"`
+	Request struct {
+		Keys []string `json:"keys"`
+	} `json:"request"`
+}
+
+type providerResponse struct {
+	Idempotent  bool           `json:"idempotent"`
+	Items       []providerItem `json:"items"`
+	SystemError string         `json:"systemError,omitempty"`
+}
+
+type providerItem struct {
+	Key   string         `json:"key"`
+	Value *answer.Answer `json:"value,omitzero"`
+	Error string         `json:"error,omitempty"`
+}
+
+// gatekeeper is an external data provider.
+func (s *Server) gatekeeper(w http.ResponseWriter, r *http.Request) int {
+	body, refusal := s.bodies.read(r, maxBatchBytes)
+	defer body.release()
+	if refusal != nil {
+		return refuseGatekeeper(w, refusal)
+	}
+	var request providerRequest
+	if err := json.Unmarshal(body.Bytes(), &request); err != nil {
+		return refuseGatekeeper(w, badRequest(errors.New(describeJSON(err))))
+	}
+	if request.Kind != "ProviderRequest" {
+		return refuseGatekeeper(w, badRequest(errors.New("the body is not a ProviderRequest")))
+	}
+	response, err := provide(r.Context(), s.options.Backend().Resolver, request.Request.Keys)
+	if err != nil {
+		return refuseGatekeeper(w, badRequest(err))
+	}
+	return writeProviderResponse(w, http.StatusOK, response)
+}
+
+// provide leaves out a key whose verdict a registry's failure has made unknown:
+// Gatekeeper caches items, their errors too, but not systemError.
+func provide(ctx context.Context, r *resolver.Resolver, keys []string) (response providerResponse, err error) {
+	if len(keys) > resolver.MaxBatch {
+		return response, fmt.Errorf("there are %d keys; send at most %d at once", len(keys), resolver.MaxBatch)
+	}
+	var (
+		asked     []string
+		questions []answer.Question
+	)
+	for _, key := range keys {
+		if question, err := parseKey(r, key); err != nil {
+			response.Items = append(response.Items, providerItem{Key: key, Error: err.Error()})
+		} else {
+			asked, questions = append(asked, key), append(questions, question)
+		}
+	}
+	answers, err := r.CheckAll(ctx, questions)
+	for i := range answers {
+		if a := &answers[i]; a.Outcome() == answer.Undecided && a.Reason != answer.RegistryNotAllowed {
+			response.SystemError = cmp.Or(response.SystemError, a.Message)
+		} else {
+			response.Items = append(response.Items, providerItem{Key: asked[i], Value: a})
+		}
+	}
+	response.Idempotent = true
+	return response, err
+}
+
+// parseKey reads a query string, or else an image reference, which has no "=".
+func parseKey(r *resolver.Resolver, key string) (question answer.Question, err error) {
+	if !strings.Contains(key, "=") {
+		question.Image = key
+	} else if err := question.Params().Decode(strings.TrimPrefix(key, "?")); err != nil {
+		return question, err
+	}
+	return question, r.Validate(&question)
+}
+
+// refuseGatekeeper words an error for Gatekeeper, which ignores the status and
+// would read any other body as an empty success.
+func refuseGatekeeper(w http.ResponseWriter, p *problem) int {
+	return writeProviderResponse(w, p.status, providerResponse{SystemError: p.detail})
+}
+
+func writeProviderResponse(w http.ResponseWriter, status int, response providerResponse) int {
+	return writeJSON(w, status, jsonType, &struct {
+		APIVersion string           `json:"apiVersion"`
+		Kind       string           `json:"kind"`
+		Response   providerResponse `json:"response"`
+	}{"externaldata.gatekeeper.sh/v1beta1", "ProviderResponse", response})
+}
