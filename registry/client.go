@@ -67,7 +67,7 @@ func New(config Config, options Options) (*Client, error) {
 	c := &Client{options: options, rules: compiled}
 	c.connectors = map[*rule]*connector{nil: {settings: &Settings{}, options: &c.options}}
 	for _, r := range compiled {
-		c.connectors[r] = &connector{settings: &r.Settings, options: &c.options}
+		c.connectors[r] = &connector{key: r.key, settings: &r.Settings, options: &c.options}
 	}
 	c.endpoints, err = lru.New[string, *Endpoint](maxEndpoints)
 	return c, err

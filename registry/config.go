@@ -49,6 +49,8 @@ type Auth struct {
 	PasswordFile     string `yaml:"passwordFile"`
 	// Helper is the NAME of a docker-credential-NAME program on PATH.
 	Helper string `yaml:"helper"`
+	// Anonymous reads no Docker configuration and runs no helper.
+	Anonymous bool `yaml:"anonymous"`
 }
 
 // Place returns a copy of c in which location has a key of its own, and that
@@ -170,8 +172,8 @@ func (a Auth) validate() error {
 	switch {
 	case (a.Username == "") != (a.PasswordFile == ""):
 		return errors.New(".auth: set username and passwordFile together")
-	case len(sources) > 1:
-		return errors.New(".auth: set only one of dockerConfigFile, username with passwordFile, and helper")
+	case len(sources) > 1 || len(sources) == 1 && a.Anonymous:
+		return errors.New(".auth: set only one of dockerConfigFile, username with passwordFile, helper and anonymous")
 	case a.Helper != "" && !helperGrammar.MatchString(a.Helper):
 		return errors.New(".auth.helper: write the NAME of a docker-credential-NAME program on PATH, such as ecr-login")
 	}

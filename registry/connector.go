@@ -21,6 +21,7 @@ const maxReplyHeaderBytes = 64 << 10
 // connector makes the connections for one prefix. It rereads its certificate
 // files for each request, so that they can rotate.
 type connector struct {
+	key      string // of the configuration, or empty for the default settings
 	settings *Settings
 	options  *Options
 

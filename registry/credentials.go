@@ -17,10 +17,14 @@ import (
 // helperTimeout is generous because helpers call cloud services.
 const helperTimeout = 15 * time.Second
 
+var anonymous authn.AuthConfig
+
 // credentials reads the current credentials for a repository. The zero value
 // means anonymous access. Errors quote no file's content and no helper's output.
 func (a Auth) credentials(ctx context.Context, repository Name) (authn.AuthConfig, error) {
 	switch {
+	case a.Anonymous:
+		return anonymous, nil
 	case a.Helper != "":
 		return required(askHelper(ctx, a.Helper, repository))
 	case a.DockerConfigFile != "":
@@ -53,7 +57,7 @@ func (a Auth) checkFiles(ctx context.Context) (err error) {
 
 // required makes it an error for a configured source to have no credentials.
 func required(credentials authn.AuthConfig, err error) (authn.AuthConfig, error) {
-	if err == nil && credentials == (authn.AuthConfig{}) {
+	if err == nil && credentials == anonymous {
 		err = errors.New("the configured source has none for this repository")
 	}
 	return credentials, err

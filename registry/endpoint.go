@@ -20,6 +20,7 @@ const (
 	OpList     Operation = "list"
 	OpManifest Operation = "manifest"
 	OpConfig   Operation = "config"
+	OpPing     Operation = "ping"
 )
 
 const (
@@ -48,6 +49,11 @@ func (e *Endpoint) ID() string { return e.id }
 
 // PullThrough reports whether the endpoint is a proxy cache.
 func (e *Endpoint) PullThrough() bool { return e.connector.settings.PullThrough }
+
+// SharesSettings reports whether two endpoints are reached and entered alike.
+func (e *Endpoint) SharesSettings(other *Endpoint) bool {
+	return e.name.host == other.name.host && e.connector == other.connector
+}
 
 // Refusal returns the error that a request in lane would get at once, or nil.
 func (e *Endpoint) Refusal(lane Lane) *Error {

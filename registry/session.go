@@ -26,6 +26,8 @@ const (
 	maxGrantLife     = 5 * time.Minute
 	// maxGrants bounds the hosts, reached by redirect, that a session remembers.
 	maxGrants = 8
+
+	pingPath = "/v2/"
 )
 
 // grant is the means to be let in by one host.
@@ -150,7 +152,7 @@ func (s *session) handshake(ctx context.Context, target *url.URL, challenge *tra
 			return nil, failure(answer.Unauthorized, "the credentials for %s cannot be read: %v", e.name, err)
 		}
 	}
-	made := &grant{credentialed: credentials != authn.AuthConfig{}, challenge: challenge}
+	made := &grant{credentialed: credentials != anonymous, challenge: challenge}
 	// Anonymous access saves a round trip by waiting to be challenged. Credentials
 	// cannot wait: some registries tell strangers that a private tag is not found.
 	if made.credentialed && challenge == nil {
@@ -183,7 +185,7 @@ func (s *session) handshake(ctx context.Context, target *url.URL, challenge *tra
 // ping returns the host's challenge, if it has one. No status of the ping is a
 // failure, since nodes never send it, and a challenge by another host is ignored.
 func (s *session) ping(ctx context.Context, target *url.URL) (*transport.Challenge, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, target.Scheme+"://"+target.Host+"/v2/", nil)
+	request, err := pingRequest(ctx, target)
 	if err != nil {
 		return nil, err
 	}
@@ -195,11 +197,18 @@ func (s *session) ping(ctx context.Context, target *url.URL) (*transport.Challen
 	return challengeOf(response), nil
 }
 
+func pingRequest(ctx context.Context, target *url.URL) (*http.Request, error) {
+	return http.NewRequestWithContext(ctx, http.MethodGet, target.Scheme+"://"+target.Host+pingPath, nil)
+}
+
 func (s *session) exchange(ctx context.Context, target *url.URL, credentials authn.AuthConfig, challenge *transport.Challenge) (*transport.Token, error) {
 	e := s.endpoint
-	scope := "repository:" + e.name.path + ":" + transport.PullScope
+	scopes := []string{"repository:" + e.name.path + ":" + transport.PullScope}
 	if asked := challenge.Parameters["scope"]; strings.HasPrefix(asked, "repository:") && strings.HasSuffix(asked, ":"+transport.PullScope) {
-		scope = asked // a proxy or a redirect target can know the repository by another name
+		scopes[0] = asked // a proxy or a redirect target can know the repository by another name
+	}
+	if target.Path == pingPath {
+		scopes = nil // a login alone is about no repository
 	}
 	// The library refuses a token service at a private address unless it is the
 	// registry itself. Another port of the same machine is as safe.
@@ -212,12 +221,12 @@ func (s *session) exchange(ctx context.Context, target *url.URL, credentials aut
 		return nil, failure(answer.RegistryError, "%s names an invalid token service", e.name.host)
 	}
 	authenticator := authn.Anonymous
-	if credentials != (authn.AuthConfig{}) {
+	if credentials != anonymous {
 		authenticator = authn.FromConfig(credentials)
 	}
 	asking := *challenge
 	asking.Insecure = e.connector.settings.PlainHTTP
-	token, err := transport.Exchange(ctx, registry, authenticator, e.connector, []string{scope}, &asking)
+	token, err := transport.Exchange(ctx, registry, authenticator, e.connector, scopes, &asking)
 	if err != nil {
 		return nil, tokenFailure("the token service of "+e.name.host, err)
 	}

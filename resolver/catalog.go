@@ -41,9 +41,13 @@ type view struct {
 	partial string
 	// stale says why the lists could not be renewed, if so.
 	stale string
-	// empty says that no list has any tag.
-	empty bool
+	// empty names an image that lists no tag at all, if one does. Registries send
+	// that for a wrong path too, and some for every path, so it proves nothing.
+	empty string
 }
+
+// blind says why versions that the catalog lacks may be there, if so.
+func (v *view) blind() string { return cmp.Or(v.unavailable, v.partial, v.empty) }
 
 var emptyCatalog catalog
 
@@ -51,7 +55,7 @@ var emptyCatalog catalog
 func (r *Resolver) browse(ctx context.Context, in *evidence.Inquiry, t *target, need evidence.Need) view {
 	listings := make([]evidence.Listing, len(t.listed))
 	in.List(ctx, t.listed, need, listings)
-	v := view{catalog: &emptyCatalog, empty: true}
+	v := view{catalog: &emptyCatalog}
 	var fingerprint uint64
 	for i := range listings {
 		listing, failure := &listings[i], cmp.Or(listings[i].Failure, noFailure)
@@ -62,9 +66,13 @@ func (r *Resolver) browse(ctx context.Context, in *evidence.Inquiry, t *target, 
 		if v.partial = cmp.Or(v.partial, listing.Partial()); listing.Stale {
 			v.stale = failure.Detail
 		}
+		tags := 0
 		for _, list := range listing.Lists {
 			fingerprint += list.Tags.Fingerprint() * uint64(2*i+1)
-			v.empty = v.empty && list.Tags.Len() == 0
+			tags += list.Tags.Len()
+		}
+		if tags == 0 && len(listing.Lists) > 0 && v.empty == "" {
+			v.empty = t.images[i].name + " lists no tags"
 		}
 	}
 	v.catalog = r.catalog(t, listings, fingerprint)

@@ -1,7 +1,6 @@
 package resolver
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -122,7 +121,7 @@ func (r *Resolver) completeMinor(ctx context.Context, in *evidence.Inquiry, c *i
 				return
 			}
 		}
-		if c.blind = cmp.Or(lists.unavailable, lists.partial); len(patches) > 0 {
+		if c.blind = lists.blind(); len(patches) > 0 {
 			*asked = c.d.Spell(patches.newest().Version)
 		}
 	}
@@ -151,7 +150,7 @@ func (c *inspection) probe(ctx context.Context, in *evidence.Inquiry) {
 		return
 	}
 	for i := range c.findings {
-		if c.findings[i].Verdict == answer.Missing {
+		if c.findings[i].Verdict == answer.Missing && c.findings[i].Reason != answer.RepositoryNotFound {
 			c.findings[i] = evidence.Finding{Verdict: answer.Unknown, Reason: answer.ListUnavailable, Detail: "its patches cannot all be listed, since " + c.blind}
 		}
 	}

@@ -103,10 +103,12 @@ func TestMinorStandsForItsNewestPatch(t *testing.T) {
 		time.Sleep(missTTL)
 		w.expect(row{canal + "v3.24", "exists Found", "calico/node v3.24.2 is in quay.io"})
 	})
-	quay.SetFault(fake.ForbiddenList())
-	bubble(t, "", network{"quay.io": quay}, func(w world) {
-		w.expect(row{canal + "3.22", "exists Found", "calico/node v3.22.0 is in quay.io"}, row{canal + "3.23", "unknown ListUnavailable", ""})
-	})
+	for _, fault := range []fake.Trait{fake.ForbiddenList(), fake.EmptyList()} {
+		quay.SetFault(fault)
+		bubble(t, "", network{"quay.io": quay}, func(w world) {
+			w.expect(row{canal + "3.22", "exists Found", "calico/node v3.22.0 is in quay.io"}, row{canal + "3.23", "unknown ListUnavailable", ""})
+		})
+	}
 }
 
 // Neither a minor nor a range may be missing by a list older than missTTL.

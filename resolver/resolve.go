@@ -59,7 +59,7 @@ func parseWish(d *distribution.Distribution, parameter, text string) (w wish, er
 		if d.Policy.Default == "" {
 			return w, fmt.Errorf("%s has no default; set distributions.%[1]s.policy.default, or ask for latest", d.Name)
 		}
-		text = d.Policy.Default
+		return parseWish(d, parameter, d.Policy.Default)
 	case "latest":
 		return wish{text: "latest"}, nil
 	}
@@ -98,10 +98,7 @@ func (r *Resolver) resolve(ctx context.Context, in *evidence.Inquiry, q query, w
 			return a
 		}
 	}
-	blind := cmp.Or(lists.unavailable, lists.partial)
-	if blind == "" && lists.empty {
-		blind = "its list is empty"
-	}
+	blind := lists.blind()
 	if blind == "" && w.named.Precision != version.Unreadable {
 		q.move.To, q.allowMinor = w.named, true
 		return &r.check(ctx, in, q).Answer

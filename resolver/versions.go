@@ -1,6 +1,7 @@
 package resolver
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -29,7 +30,7 @@ func (r *Resolver) Versions(ctx context.Context, question *answer.VersionsQuesti
 	in := r.inquire(ctx, registry.Lookup)
 	lists := r.browse(ctx, &in, q.target, evidence.Presence)
 	listing := &answer.Versions{
-		Verdict: answer.Exists, Reason: answer.Found, Distribution: q.d.Name, Stale: lists.stale != "", Partial: lists.partial != "",
+		Verdict: answer.Exists, Reason: answer.Found, Distribution: q.d.Name, Stale: lists.stale != "", Partial: cmp.Or(lists.partial, lists.empty) != "",
 		Warnings: append(r.warnings(), lists.caveats()...), Versions: []answer.Release{},
 	}
 	if lists.unavailable != "" {
@@ -60,8 +61,8 @@ func (q *query) describe(found *release) answer.Release {
 
 // caveats returns the warnings that go with an answer taken from the lists.
 func (v *view) caveats() (warnings []string) {
-	if v.partial != "" {
-		warnings = append(warnings, "the list is partial, so newer versions may exist: "+v.partial)
+	if cause := cmp.Or(v.partial, v.empty); cause != "" {
+		warnings = append(warnings, "the list is partial, so newer versions may exist: "+cause)
 	}
 	if v.stale != "" {
 		warnings = append(warnings, "the list is stale: "+v.stale)

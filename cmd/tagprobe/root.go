@@ -31,7 +31,7 @@ configuration, 3 unknown.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(newServe(), newCheck(), newVersions(), newResolve(), newPlan(), newLint(), newConfig(), newVersion())
+	root.AddCommand(newServe(), newCheck(), newVersions(), newResolve(), newPlan(), newLint(), newDoctor(), newConfig(), newVersion())
 	return root
 }
 

@@ -11,7 +11,7 @@ func TestParseSetting(t *testing.T) {
 	for text, want := range map[string]Setting{
 		"apps/v1":                    {key: "apps/v1", groupVersion: "apps/v1", enabled: true},
 		"apps/v1=":                   {key: "apps/v1", groupVersion: "apps/v1", enabled: true},
-		" apps/v1 = False  \r\n":     {key: "apps/v1", value: "False", groupVersion: "apps/v1"},
+		"  apps/v1 = False\r\n":      {key: "apps/v1", value: "False", groupVersion: "apps/v1"},
 		"apps/v1/deployments=1":      {key: "apps/v1/deployments", value: "1", groupVersion: "apps/v1", resource: "deployments", enabled: true},
 		"v1=false":                   {key: "v1", value: "false", groupVersion: "/v1"},
 		"api/v1=false":               {key: "api/v1", value: "false", groupVersion: "/v1"},

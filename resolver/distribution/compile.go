@@ -70,7 +70,7 @@ func compile(name string, config Config) (*Distribution, error) {
 	c.components(d, config.Components)
 	if c.templates(d, config) {
 		c.watch(d, config.Watch)
-		if wanted := d.Policy.Default; wanted != "" && !d.Reads(wanted) {
+		if wanted := d.Policy.Default; wanted != "" && !d.Reads(wanted) && !strings.EqualFold(wanted, "latest") {
 			c.optionalRange(".policy.default", wanted)
 		}
 	}
@@ -92,11 +92,13 @@ func (c *compiler) prefix(key, text string) string {
 
 func (c *compiler) templates(d *Distribution, config Config) (ok bool) {
 	before := len(c.errs)
-	spelled := strings.TrimSpace(cmp.Or(config.Version, config.Tag, "v{semver}"))
+	key, spelled := ".version", strings.TrimSpace(cmp.Or(config.Version, config.Tag, "v{semver}"))
 	tagged := strings.TrimSpace(cmp.Or(config.Tag, strings.ReplaceAll(spelled, "+", "_")))
-	if d.Version = c.readable(".version", spelled); spelled == tagged {
-		d.Tag = d.Version
-	} else {
+	if config.Version == "" {
+		key = ".tag"
+	}
+	d.Version = c.readable(key, spelled)
+	if d.Tag = d.Version; spelled != tagged && len(c.errs) == before {
 		d.Tag = c.readable(".tag", tagged)
 	}
 	if len(c.errs) == before {
@@ -130,7 +132,7 @@ func (c *compiler) components(d *Distribution, configs []ComponentConfig) {
 			Repository: strings.TrimSpace(cmp.Or(config.Repository, config.Name)),
 			Registry:   c.prefix(key+".registry", config.Registry),
 		}
-		if d.Registry != "" && config.Repository != "" {
+		if len(c.errs) == 0 { // or it would repeat a fault of the name or the registry
 			_, err := component.At(d.Registry)
 			c.fail(key+".repository", err)
 		}

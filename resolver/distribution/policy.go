@@ -12,7 +12,7 @@ type Policy struct {
 	// Deprecated versions are allowed with a warning, and never suggested.
 	Deprecated *version.Range
 	Blocked    []Block
-	// Default is a version or a range, or empty.
+	// Default is a version, a range or "latest", or empty.
 	Default string
 	// Upgrades is nil if every move is allowed.
 	Upgrades                             *Upgrades

@@ -1,4 +1,5 @@
 registry: quay.io
+version: "v{semver}"
 allowMinor: true
 components:
   - {name: cilium, repository: cilium/cilium}

@@ -1,4 +1,5 @@
 registry: registry.k8s.io
+version: "v{semver}"
 components:
   - {name: kube-apiserver}
   - {name: kube-controller-manager}

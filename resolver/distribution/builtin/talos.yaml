@@ -1,5 +1,6 @@
 # The kubelet image is built apart from the others, and can lag behind them.
 registry: registry.k8s.io
+version: "v{semver}"
 components:
   - {name: kube-apiserver}
   - {name: kube-controller-manager}

@@ -52,7 +52,7 @@ func Start(ctx context.Context) (*Registry, error) {
 
 // Registries returns the configuration that makes it the only mirror of the public hosts.
 func (r *Registry) Registries() registry.Config {
-	config := registry.Config{Host: {PlainHTTP: true, RequestsPerSecond: 10_000}}
+	config := registry.Config{Host: {PlainHTTP: true, RequestsPerSecond: 10_000, Auth: registry.Auth{Anonymous: true}}}
 	for _, host := range r.hosts {
 		config[host] = registry.Settings{Mirrors: []string{Host}, Fallback: new(false)}
 	}

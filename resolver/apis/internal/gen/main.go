@@ -4,6 +4,7 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"log"
@@ -94,8 +95,8 @@ func addRelease(table map[string]*history, module, pattern string, minor int) er
 
 // download returns the folder that holds a module's source.
 func download(moduleVersion string) (string, error) {
-	cmd := exec.Command("go", "mod", "download", "-json", moduleVersion) //nolint:gosec // the modules are named in this program
-	cmd.Dir = os.TempDir()                                               // Outside any module, so that no go.sum changes.
+	cmd := exec.CommandContext(context.Background(), "go", "mod", "download", "-json", moduleVersion) //nolint:gosec // the modules are named in this program
+	cmd.Dir = os.TempDir()                                                                            // Outside any module, so that no go.sum changes.
 	cmd.Stderr = os.Stderr
 	out, err := cmd.Output()
 	if err != nil {
