@@ -24,7 +24,7 @@ type Response struct {
 // Do sends a request, with any body as JSON. Unlike the methods that take a test,
 // it may be called from any goroutine.
 func (s *Service) Do(method, path, body string) (Response, error) {
-	req, err := http.NewRequest(method, s.URL+path, strings.NewReader(body)) //nolint:noctx // The client has a timeout.
+	req, err := http.NewRequest(method, s.URL+path, strings.NewReader(body))
 	if err != nil {
 		return Response{}, err
 	}

@@ -110,3 +110,24 @@ func (s *APIServer) Kubectl(t testing.TB, stdin string, args ...string) (string,
 	out, err := cmd.CombinedOutput()
 	return string(out), err
 }
+
+// MustKubectl is [APIServer.Kubectl] for a command that has to succeed.
+func (s *APIServer) MustKubectl(t testing.TB, stdin string, args ...string) string {
+	t.Helper()
+	out, err := s.Kubectl(t, stdin, args...)
+	if err != nil {
+		t.Fatalf("kubectl %s: %v\n%s", strings.Join(args, " "), err, out)
+	}
+	return out
+}
+
+// Install creates custom resource definitions, and waits until they are served.
+func (s *APIServer) Install(t testing.TB, definitions ...string) {
+	t.Helper()
+	s.MustKubectl(t, strings.Join(definitions, "\n---\n"), "create", "--validate=false", "-f-")
+	must(t, s.WaitUntil(func() bool {
+		// This fails at once, and does not wait, on a definition with no status yet.
+		_, err := s.Kubectl(t, "", "wait", "--for=condition=Established", "crd", "--all")
+		return err == nil
+	}))
+}

@@ -5,6 +5,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -23,11 +24,12 @@ var KamajiImages = []string{
 // in for every public one, with no fallback. It must hold each repository under
 // its whole public name, as [StartMirror] does.
 func MirrorConfig(host string) string {
-	config := fmt.Sprintf("registries:\n  %q: {plainHTTP: true}\n", host)
+	var config strings.Builder
+	fmt.Fprintf(&config, "registries:\n  %q: {plainHTTP: true}\n", host)
 	for _, public := range publicHosts {
-		config += fmt.Sprintf("  %s: {mirrors: [%q], fallback: false}\n", public, path.Join(host, public))
+		fmt.Fprintf(&config, "  %s: {mirrors: [%q], fallback: false}\n", public, path.Join(host, public))
 	}
-	return config
+	return config.String()
 }
 
 // StartMirror starts a docker-registry with the real tags of public repositories,

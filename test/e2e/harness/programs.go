@@ -90,7 +90,7 @@ func FreeAddress(t testing.TB) string {
 
 // status returns the status of a GET, or 0 if there is no reply.
 func status(client *http.Client, url string) int {
-	resp, err := client.Get(url) //nolint:noctx // The clients have timeouts.
+	resp, err := client.Get(url)
 	if err != nil {
 		return 0
 	}

@@ -35,3 +35,5 @@ status:
     dataStoreName: default
     driver: etcd
     certificate: {<<: *issued, secretName: payments-datastore-certificate}
+    config: {secretName: payments-datastore-config, checksum: 0d9e4c7ab2f1486390c5e8a17b6d3f24}
+    setup: {schema: default_payments, user: default_payments, checksum: 0d9e4c7ab2f1486390c5e8a17b6d3f24, lastUpdate: *at}
