@@ -45,7 +45,7 @@ func getGroups(t *testing.T, server *harness.APIServer, path string) (groups gro
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer resp.Body.Close() //nolint:errcheck // Decoding reports any failure.
+	defer resp.Body.Close()
 	if err := json.NewDecoder(resp.Body).Decode(&groups); err != nil {
 		t.Fatal(err)
 	}

@@ -134,7 +134,7 @@ func TestBadRequestsGetAClear400(t *testing.T) {
 	s := serve(t, registry, "")
 	for _, tc := range []struct{ path, body, cause string }{
 		{"/v1/check", "", "version"},
-		{"/v1/check?verison=v1.25.16", "", "verison"},
+		{"/v1/check?release=v1.25.16", "", "release"},
 		{"/v1/check?" + released + "&distribution=nosuch", "", "nosuch"},
 		{"/v1/check?" + released + "&component=nosuch", "", "nosuch"},
 		{"/v1/check?" + released + "&exact=perhaps", "", "exact"},
@@ -147,7 +147,7 @@ func TestBadRequestsGetAClear400(t *testing.T) {
 		{"/v1/check?version=%zz", "", "%zz"},
 		{"/v1/versions?constraint=soon", "", "soon"},
 		{"/v1/check", `{"checks":[`, "JSON"},
-		{"/v1/check", `{"checks":[{"verison":"v1.25.16"}]}`, "verison"},
+		{"/v1/check", `{"checks":[{"release":"v1.25.16"}]}`, "release"},
 		{"/v1/check", `{"checks":[{}]}`, "version"},
 	} {
 		method := http.MethodGet
