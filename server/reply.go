@@ -30,7 +30,7 @@ func write(w http.ResponseWriter, status int, kind contentType, body []byte) int
 		w.Header().Set("Content-Length", strconv.Itoa(len(body)))
 	}
 	w.WriteHeader(status)
-	_, _ = w.Write(body) //nolint:gosec // HTML comes from html/template alone; a caller that has left needs no reply
+	_, _ = w.Write(body) // a caller that has left needs no reply
 	return status
 }
 

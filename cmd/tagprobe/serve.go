@@ -159,7 +159,7 @@ func (s *service) maintain(ctx context.Context, log *zap.Logger, counters *metri
 		}
 		retire()
 		var tenure context.Context
-		tenure, retire = context.WithCancel(ctx) //nolint:gosec // the next reload or the end of ctx cancels it
+		tenure, retire = context.WithCancel(ctx)
 		context.AfterFunc(tenure, b.client.Close)
 		counters.ExpectReviews(b.Reviewer.Kinds())
 		go b.Resolver.Maintain(tenure)

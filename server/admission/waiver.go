@@ -2,8 +2,8 @@ package admission
 
 import "strings"
 
-// SkipAnnotation, set to "true", turns an object's denials into warnings.
-const SkipAnnotation = "tagprobe/skip"
+// skipAnnotation, set to "true", turns an object's denials into warnings.
+const skipAnnotation = "tagprobe/skip"
 
 const (
 	veleroRestore = `metadata.labels.velero\.io/restore-name`
@@ -19,8 +19,8 @@ func (k *kind) waiver(o, old *Object) string {
 		return o.get(path).set() && (old == nil || old.get(path).json != o.get(path).json)
 	}
 	switch {
-	case strings.EqualFold(strings.TrimSpace(o.get("metadata.annotations."+SkipAnnotation).string()), "true"):
-		return "the object is annotated " + SkipAnnotation
+	case strings.EqualFold(strings.TrimSpace(o.get("metadata.annotations."+skipAnnotation).string()), "true"):
+		return "the object is annotated " + skipAnnotation
 	case arrives(veleroRestore) || arrives(veleroBackup):
 		return "the object is being restored by Velero"
 	case old != nil:

@@ -21,7 +21,7 @@ func TestReloadKeepsTheCacheAndTheLastGoodFile(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	good := config(h.plain(""), h.prefix())
+	good := config(h.plain(), h.prefix())
 	strict := good + "\nonUnknown: deny\n"
 	const elsewhere = "image=other.example.com/a:1"
 

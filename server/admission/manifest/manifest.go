@@ -3,12 +3,9 @@
 package manifest
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"iter"
 	"slices"
 	"strconv"
@@ -27,15 +24,12 @@ type Document struct {
 // that are no objects, and ends at the first error of syntax.
 func Read(text []byte) iter.Seq2[*Document, error] {
 	return func(yield func(*Document, error) bool) {
-		for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
-			var document yaml.Node
-			if err := decoder.Decode(&document); err != nil {
-				if !errors.Is(err, io.EOF) {
-					yield(nil, errors.New(strings.TrimPrefix(err.Error(), "yaml: ")))
-				}
+		for tree, err := range trees(text) {
+			if err != nil {
+				yield(nil, err)
 				return
 			}
-			for _, node := range objects(document.Content[0]) {
+			for _, node := range objects(tree) {
 				if d := newDocument(node); d.Kind != "" && !yield(d, nil) {
 					return
 				}
@@ -85,9 +79,10 @@ func find(node *yaml.Node, name string, merges int) (key, value *yaml.Node) {
 	}
 	var merged *yaml.Node
 	for pair := range slices.Chunk(node.Content, 2) {
-		if pair[0].Value == name {
+		switch pair[0].Value {
+		case name:
 			return pair[0], cmp.Or(pair[1].Alias, pair[1])
-		} else if pair[0].Value == "<<" {
+		case "<<":
 			merged = pair[1]
 		}
 	}
@@ -147,7 +142,7 @@ func retag(node *yaml.Node, isKey bool) {
 		for i, child := range node.Content {
 			retag(child, node.Kind == yaml.MappingNode && i%2 == 0)
 		}
-	case node.Tag == "!!merge", node.Tag == "!!null" && !isKey:
+	case node.Tag == "!!merge", node.ShortTag() == "!!null" && !isKey:
 	case node.Style == 0 && truth != "" && !isKey:
 		node.Tag, node.Value = "!!bool", truth
 	default:

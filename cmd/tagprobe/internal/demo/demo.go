@@ -82,7 +82,7 @@ func (r *Registry) serve(w http.ResponseWriter, request *http.Request) {
 		notFound(w, "MANIFEST_UNKNOWN")
 	default:
 		w.Header().Set("Content-Type", "application/vnd.oci.image.index.v1+json")
-		fmt.Fprintf(w, `{"schemaVersion":2,"manifests":[%s,%s]}`, entry(path, "amd64"), entry(path, "arm64")) //nolint:gosec // only a hash of the path is sent
+		fmt.Fprintf(w, `{"schemaVersion":2,"manifests":[%s,%s]}`, entry(path, "amd64"), entry(path, "arm64"))
 	}
 }
 
