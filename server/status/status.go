@@ -7,6 +7,7 @@ import (
 	_ "embed"
 	"html/template"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -57,6 +58,7 @@ func Gather(ctx context.Context, r *resolver.Resolver, question answer.Question)
 	page.Overviews = r.Overviews(ctx)
 	asking.Wait()
 	page.Registries, page.Lists = r.Health(), r.ListAges()
+	slices.SortFunc(page.Lists, func(a, b resolver.ListAge) int { return strings.Compare(a.Repository.String(), b.Repository.String()) })
 	return page
 }
 

@@ -87,7 +87,7 @@ const leastContrast = `(() => {
 func TestStatusPage(t *testing.T) {
 	s, ctx := start(t), browser(t)
 	run(ctx, t, chromedp.Steps(chromedp.EmulateViewport(1100, 700), chromedp.Navigate(s.URL),
-		chromedp.SendKeys("input[name=version]", "1.33.6"), chromedp.Click("form button"), chromedp.WaitVisible("#answer")))
+		chromedp.SendKeys(chromedp.CSS("input[name=version]"), "1.33.6"), chromedp.Click(chromedp.CSS("form button")), chromedp.WaitVisible(chromedp.CSS("#answer"))))
 	text := strings.Join(strings.Fields(run(ctx, t, chromedp.Evaluate[string]("document.body.innerText"))), " ")
 	// Each state is there in words, so none rests on colour.
 	for _, want := range []string{
@@ -117,7 +117,7 @@ func TestStatusPage(t *testing.T) {
 		}
 	}
 
-	run(ctx, t, chromedp.Steps(chromedp.Click("#answer a"), chromedp.WaitVisible("#answer .good"), chromedp.EmulateViewport(360, 700)))
+	run(ctx, t, chromedp.Steps(chromedp.Click(chromedp.CSS("#answer a")), chromedp.WaitVisible(chromedp.CSS("#answer .good")), chromedp.EmulateViewport(360, 700)))
 	if width := run(ctx, t, chromedp.Evaluate[int]("document.documentElement.scrollWidth")); width > 360 {
 		t.Errorf("on a phone, the page is %d pixels wide", width)
 	}
