@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"cmp"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -30,7 +31,7 @@ type fixture struct {
 func newFixture(t testing.TB, configuration string, options server.Options) *fixture {
 	t.Helper()
 	core, logs := observer.New(zap.InfoLevel)
-	options.Log, options.Metrics = zap.New(core), metrics.New("test")
+	options.Log, options.Metrics = cmp.Or(options.Log, zap.New(core)), metrics.New("test")
 	b, err := backend.New(t, configuration, resolver.Options{Observe: options.Metrics.Answered})
 	if err != nil {
 		t.Fatal(err)
@@ -61,7 +62,7 @@ func (f *fixture) do(r *http.Request) *httptest.ResponseRecorder {
 }
 
 // expect sends a request, and checks the status and parts of the body.
-func (f *fixture) expect(t *testing.T, r *http.Request, status int, parts ...string) string {
+func (f *fixture) expect(t testing.TB, r *http.Request, status int, parts ...string) string {
 	t.Helper()
 	got := f.do(r)
 	for _, part := range parts {

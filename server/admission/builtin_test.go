@@ -128,6 +128,7 @@ func TestGardenerAndKubermatic(t *testing.T) {
 		"lenient":        allowed(kubermatic("version: '1.30', cniPlugin: {type: cilium, version: 1.17.16}")),
 		"no CNI":         allowed(kubermatic("version: v1.30.14, cniPlugin: {type: none, version: v0}")),
 		"both are wrong": denied(kubermatic("version: 1.30.90, cniPlugin: {type: cilium, version: 1.17.90}"), "spec.version: is 1.30.14", "spec.cniPlugin.version: is 1.17.16"),
+		"a slip of case": denied(kindOf("Kubermatic.k8c.io/v1", "' cluster'")("version: v1.30.90"), "spec.version: "),
 		"another group":  skipped(kindOf("other.example.com/v1", "Cluster")("version: v1.30.90")),
 	})
 }

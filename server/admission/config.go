@@ -59,14 +59,14 @@ func New(config Config, r *resolver.Resolver) (*Reviewer, error) {
 
 func (r *Reviewer) add(k kind) *namedKind {
 	named := &namedKind{k, strings.TrimSuffix(k.Kind+"."+k.Group, ".")}
-	r.kinds[groupKind{k.Group, k.Kind}] = named
+	r.kinds[keyOf(k.Group, k.Kind)] = named
 	return named
 }
 
 // declare returns errors that start with the faulty key.
 func (r *Reviewer) declare(c ResourceConfig) error {
 	c.Group, c.Kind = strings.ToLower(strings.TrimSpace(c.Group)), strings.TrimSpace(c.Kind)
-	k := r.kinds[groupKind{c.Group, c.Kind}]
+	k := r.kinds[keyOf(c.Group, c.Kind)]
 	switch {
 	case !groupGrammar.MatchString(c.Group):
 		return fmt.Errorf("group: %q is not an API group; write one such as acme.example.com, with no version", c.Group)

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/tagprobe/tagprobe/resolver"
@@ -23,7 +24,13 @@ type Reviewer struct {
 	warnOnly bool
 }
 
+// groupKind ignores letter case and stray spaces, so that a slip in a file does
+// not make lint pass over an object.
 type groupKind struct{ group, kind string }
+
+func keyOf(group, kind string) groupKind {
+	return groupKind{strings.ToLower(strings.TrimSpace(group)), strings.ToLower(strings.TrimSpace(kind))}
+}
 
 type namedKind struct {
 	kind
@@ -43,7 +50,7 @@ func (r *Reviewer) Checks(apiVersion, kind string) bool { return r.find(apiVersi
 
 func (r *Reviewer) find(apiVersion, kind string) *namedKind {
 	group, _ := splitAPIVersion(apiVersion)
-	return r.kinds[groupKind{group, kind}]
+	return r.kinds[keyOf(group, kind)]
 }
 
 // Judge decides the creation of an object or, if old is not nil, its update.

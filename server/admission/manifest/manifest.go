@@ -24,7 +24,7 @@ type Document struct {
 // that are no objects, and ends at the first error of syntax.
 func Read(text []byte) iter.Seq2[*Document, error] {
 	return func(yield func(*Document, error) bool) {
-		for tree, err := range trees(text) {
+		for tree, err := range Trees(text) {
 			if err != nil {
 				yield(nil, err)
 				return

@@ -3,17 +3,20 @@ package manifest
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"iter"
+	"regexp"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v3"
 )
 
-// trees yields the top-level values of a file. YAML takes most JSON, but neither
-// one value after another, as jq writes them, nor every escape.
-func trees(text []byte) iter.Seq2[*yaml.Node, error] {
+// Trees yields the top-level values of a file, and ends at the first error of
+// syntax. YAML takes most JSON, but neither one value after another, as jq writes
+// them, nor every escape.
+func Trees(text []byte) iter.Seq2[*yaml.Node, error] {
 	// Files that are joined with cat can each bring a byte order mark.
 	text = bytes.TrimPrefix(text, []byte("\uFEFF"))
 	if inner := []byte("\n\uFEFF"); bytes.Contains(text, inner) {
@@ -31,7 +34,7 @@ func yamlTrees(text []byte) iter.Seq2[*yaml.Node, error] {
 			var document yaml.Node
 			if err := decoder.Decode(&document); err != nil {
 				if !errors.Is(err, io.EOF) {
-					yield(nil, errors.New(strings.TrimPrefix(err.Error(), "yaml: ")))
+					yield(nil, explain(text, err))
 				}
 				return
 			}
@@ -40,6 +43,25 @@ func yamlTrees(text []byte) iter.Seq2[*yaml.Node, error] {
 			}
 		}
 	}
+}
+
+// unseen holds the usual causes of syntax errors that the eye cannot find.
+var unseen = []struct {
+	pattern, advice string
+}{
+	{`(?m)^ *\t`, "is indented with a tab; use spaces"},
+	{`(?m)(?:^ *|[:-])\x{A0}`, "has a no-break space; use a plain one"},
+	{"(?m)^```", "is a Markdown fence; remove it"},
+}
+
+func explain(text []byte, err error) error {
+	message := strings.TrimPrefix(err.Error(), "yaml: ")
+	for _, cause := range unseen {
+		if at := regexp.MustCompile(cause.pattern).FindIndex(text); at != nil {
+			return fmt.Errorf("%s (line %d %s)", message, 1+bytes.Count(text[:at[0]], []byte("\n")), cause.advice)
+		}
+	}
+	return errors.New(message)
 }
 
 func isJSON(text []byte) bool {

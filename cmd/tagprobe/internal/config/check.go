@@ -93,9 +93,9 @@ func describe(t reflect.Type) string {
 	case reflect.String:
 		return "one value, in quotes if it has brackets or braces"
 	case reflect.Float64:
-		return "a number"
+		return "a number, without quotes"
 	default:
-		return "a whole number that is not negative"
+		return "a whole number that is not negative, without quotes"
 	}
 }
 

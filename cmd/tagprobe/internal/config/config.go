@@ -3,10 +3,8 @@
 package config
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"reflect"
 
@@ -16,6 +14,7 @@ import (
 	"github.com/tagprobe/tagprobe/resolver"
 	"github.com/tagprobe/tagprobe/resolver/distribution"
 	"github.com/tagprobe/tagprobe/server/admission"
+	"github.com/tagprobe/tagprobe/server/admission/manifest"
 )
 
 // File is the whole configuration.
@@ -45,20 +44,18 @@ func Parse(text []byte) (*File, error) {
 
 // onlyDocument returns the one document that is not empty, or nil.
 func onlyDocument(text []byte) (only *yaml.Node, err error) {
-	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
-		var document yaml.Node
-		switch err := decoder.Decode(&document); {
-		case errors.Is(err, io.EOF):
-			return only, nil
+	for document, err := range manifest.Trees(text) {
+		switch {
 		case err != nil:
 			return nil, err
-		case document.Content[0].ShortTag() == "!!null":
+		case document.ShortTag() == "!!null":
 		case only != nil:
-			return nil, fmt.Errorf("line %d: a second YAML document starts here; merge the two", document.Content[0].Line)
+			return nil, fmt.Errorf("line %d: a second YAML document starts here; merge the two", document.Line)
 		default:
-			only = document.Content[0]
+			only = document
 		}
 	}
+	return only, nil
 }
 
 // UseRegistry moves a distribution to a prefix, which has "http://" in front if
