@@ -29,7 +29,7 @@ func misses(to server) *load {
 
 func (s *site) upgrades(to server) *load {
 	calls := each(s.releases, upgrade)
-	return &load{name: fmt.Sprintf("%.0f KB update, allowed", float64(len(calls[0].body))/1000), server: to, calls: calls, outcome: allowed}
+	return &load{name: fmt.Sprintf("%.1f KB update, allowed", float64(len(calls[0].body))/1000), server: to, calls: calls, outcome: allowed}
 }
 
 func TestCheck(t *testing.T) {

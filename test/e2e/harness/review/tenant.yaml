@@ -20,6 +20,9 @@ spec:
         controllerManager: [--cloud-provider=external]
       resources:
         apiServer: {requests: {cpu: 500m, memory: 1Gi}}
+        controllerManager: {requests: {cpu: 125m, memory: 256Mi}}
+        scheduler: {requests: {cpu: 125m, memory: 256Mi}}
+      nodeSelector: {node-role.kubernetes.io/tenants: ""}
       strategy: {type: RollingUpdate, rollingUpdate: {maxSurge: 100%, maxUnavailable: 0}}
     service: {serviceType: LoadBalancer}
   kubernetes:
