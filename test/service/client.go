@@ -35,7 +35,7 @@ func (s *Service) Do(method, path, body string) (Response, error) {
 	if err != nil {
 		return Response{}, err
 	}
-	defer resp.Body.Close() //nolint:errcheck // The read reports any failure.
+	defer resp.Body.Close()
 	data, err := io.ReadAll(resp.Body)
 	return Response{resp.StatusCode, resp.Header, string(data)}, err
 }
