@@ -27,7 +27,7 @@ func (s *Server) checkAll(w http.ResponseWriter, r *http.Request) int {
 		return writeProblem(w, badRequest(err))
 	}
 	defer cancel()
-	body, refusal := s.bodies.read(r, maxBatchBytes)
+	body, refusal := s.bodies.read(ctx, w, r, maxBatchBytes)
 	defer body.release()
 	if refusal != nil {
 		return writeProblem(w, refusal)
@@ -40,7 +40,7 @@ func (s *Server) checkAll(w http.ResponseWriter, r *http.Request) int {
 	if err != nil {
 		return writeProblem(w, badRequest(err))
 	}
-	return writeJSON(w, http.StatusOK, jsonType, &answer.Results{Results: answers})
+	return writeList(w, http.StatusOK, `{"results":[`, answers, appendAnswer, "]}")
 }
 
 func parseBatch(data []byte) ([]answer.Question, error) {

@@ -22,20 +22,19 @@ type providerRequest struct {
 }
 
 type providerResponse struct {
-	Idempotent  bool           `json:"idempotent"`
-	Items       []providerItem `json:"items"`
-	SystemError string         `json:"systemError,omitempty"`
+	items       []providerItem
+	systemError string
 }
 
+// providerItem has an answer, or else says what is wrong with its key.
 type providerItem struct {
-	Key   string         `json:"key"`
-	Value *answer.Answer `json:"value,omitzero"`
-	Error string         `json:"error,omitempty"`
+	key, fault string
+	answer     *answer.Answer
 }
 
 // gatekeeper is an external data provider.
 func (s *Server) gatekeeper(w http.ResponseWriter, r *http.Request) int {
-	body, refusal := s.bodies.read(r, maxBatchBytes)
+	body, refusal := s.bodies.read(r.Context(), w, r, maxBatchBytes)
 	defer body.release()
 	if refusal != nil {
 		return refuseGatekeeper(w, refusal)
@@ -66,7 +65,7 @@ func provide(ctx context.Context, r *resolver.Resolver, keys []string) (response
 	)
 	for _, key := range keys {
 		if question, err := parseKey(r, key); err != nil {
-			response.Items = append(response.Items, providerItem{Key: key, Error: err.Error()})
+			response.items = append(response.items, providerItem{key: key, fault: err.Error()})
 		} else {
 			asked, questions = append(asked, key), append(questions, question)
 		}
@@ -74,12 +73,11 @@ func provide(ctx context.Context, r *resolver.Resolver, keys []string) (response
 	answers, err := r.CheckAll(ctx, questions)
 	for i := range answers {
 		if a := &answers[i]; a.Outcome() == answer.Undecided && a.Reason != answer.RegistryNotAllowed {
-			response.SystemError = cmp.Or(response.SystemError, a.Message)
+			response.systemError = cmp.Or(response.systemError, a.Message)
 		} else {
-			response.Items = append(response.Items, providerItem{Key: asked[i], Value: a})
+			response.items = append(response.items, providerItem{key: asked[i], answer: a})
 		}
 	}
-	response.Idempotent = true
 	return response, err
 }
 
@@ -96,13 +94,17 @@ func parseKey(r *resolver.Resolver, key string) (question answer.Question, err e
 // refuseGatekeeper words an error for Gatekeeper, which ignores the status and
 // would read any other body as an empty success.
 func refuseGatekeeper(w http.ResponseWriter, p *problem) int {
-	return writeProviderResponse(w, p.status, providerResponse{SystemError: p.detail})
+	return writeProviderResponse(w, p.status, providerResponse{systemError: p.detail})
 }
 
 func writeProviderResponse(w http.ResponseWriter, status int, response providerResponse) int {
-	return writeJSON(w, status, jsonType, &struct {
-		APIVersion string           `json:"apiVersion"`
-		Kind       string           `json:"kind"`
-		Response   providerResponse `json:"response"`
-	}{"externaldata.gatekeeper.sh/v1beta1", "ProviderResponse", response})
+	const head = `{"apiVersion":"externaldata.gatekeeper.sh/v1beta1","kind":"ProviderResponse","response":{"idempotent":true,"items":[`
+	return writeList(w, status, head, response.items, appendProviderItem, string(appendText(nil, `],"systemError":`, response.systemError))+"}}")
+}
+
+func appendProviderItem(b []byte, item *providerItem) []byte {
+	if b = appendText(b, `{"key":`, item.key); item.answer == nil {
+		return append(appendText(b, `,"error":`, item.fault), '}')
+	}
+	return append(appendAnswer(append(b, `,"value":`...), item.answer), '}')
 }

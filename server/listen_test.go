@@ -132,3 +132,15 @@ func TestConnectionsPastTheLimitAreRefusedAtOnce(t *testing.T) {
 		t.Errorf("got %q and the logs %v", reply, f.logs.All())
 	}
 }
+
+func TestAStalledLargeBodyIsDropped(t *testing.T) {
+	_, address := newFixture(t, "", server.Options{}).listen(t, false)
+	conn, err := net.Dial("tcp", address)
+	must(t, err)
+	defer conn.Close()
+	_, err = io.WriteString(conn, "POST "+validate+" HTTP/1.1\r\nHost: test\r\nContent-Length: 6000000\r\n\r\n{")
+	must(t, err)
+	if reply, _ := io.ReadAll(conn); !strings.Contains(string(reply), "too slowly") {
+		t.Errorf("got %q", reply)
+	}
+}

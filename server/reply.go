@@ -8,6 +8,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/tagprobe/tagprobe/resolver/answer"
 )
 
 // contentType is a header's value, ready to be shared among replies.
@@ -40,11 +42,32 @@ var lenient = jsontext.AllowInvalidUTF8(true)
 func writeJSON[T any](w http.ResponseWriter, status int, kind contentType, value *T) int {
 	buffer := takeBuffer()
 	defer returnBuffer(buffer)
-	if err := json.MarshalWrite(buffer, value, lenient); err != nil {
+	if a, ok := any(value).(*answer.Answer); ok {
+		buffer.Write(appendAnswer(buffer.AvailableBuffer(), a))
+	} else if err := json.MarshalWrite(buffer, value, lenient); err != nil {
 		panic(err) // the types of replies are ours, and hold nothing that can fail
 	}
 	buffer.WriteByte('\n')
 	return write(w, status, kind, buffer.Bytes())
+}
+
+// writeList sends a list in JSON piece by piece, so that it is never held whole.
+func writeList[T any](w http.ResponseWriter, status int, head string, items []T, appendItem func([]byte, *T) []byte, tail string) int {
+	buffer := takeBuffer()
+	defer returnBuffer(buffer)
+	write(w, status, jsonType, []byte(head))
+	for i := range items {
+		if i > 0 {
+			buffer.WriteByte(',')
+		}
+		if buffer.Write(appendItem(buffer.AvailableBuffer(), &items[i])); buffer.Len() > smallBodyBytes/2 {
+			_, _ = buffer.WriteTo(w)
+			buffer.Reset()
+		}
+	}
+	buffer.WriteString(tail + "\n")
+	_, _ = buffer.WriteTo(w)
+	return status
 }
 
 // problem is an error with its HTTP status.

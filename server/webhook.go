@@ -19,7 +19,7 @@ func (s *Server) validate(w http.ResponseWriter, r *http.Request) int {
 		ctx, cancel = context.WithTimeout(ctx, budget)
 		defer cancel()
 	}
-	body, refusal := s.bodies.read(r, maxReviewBytes)
+	body, refusal := s.bodies.read(ctx, w, r, maxReviewBytes)
 	defer body.release()
 	if refusal != nil {
 		return writeProblem(w, refusal)

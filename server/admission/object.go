@@ -33,9 +33,10 @@ func ParseObject(data []byte) (object *Object, err error) {
 func (d decoder) object() (*Object, error) {
 	var (
 		o    Object
-		kept = make([]byte, 0, 4096)
+		kept strings.Builder
 	)
-	err := d.members("an object", func(name []byte) (err error) {
+	kept.Grow(2048)
+	err := d.copyMembers("an object", &kept, func(name []byte) error {
 		switch string(name) {
 		case `"apiVersion"`:
 			return d.text(name, &o.APIVersion)
@@ -44,38 +45,41 @@ func (d decoder) object() (*Object, error) {
 		case `"status"`:
 			return d.skip()
 		case `"metadata"`:
-			kept, err = d.appendMetadata(appendName(kept, name))
-			return err
+			writeName(&kept, name)
+			return d.copyMembers("metadata", &kept, func(name []byte) error {
+				if string(name) == `"managedFields"` {
+					return d.skip()
+				}
+				return d.copyMember(&kept, name)
+			})
 		}
-		kept = appendName(kept, name)
-		value, err := d.ReadValue()
-		kept = append(kept, value...)
-		return err
+		return d.copyMember(&kept, name)
 	})
-	o.root = field{json: "{" + string(kept) + "}"}
+	o.root = field{json: kept.String()}
 	o.metadata, o.spec = o.root.get("metadata"), o.root.get("spec")
 	return &o, err
 }
 
-func (d decoder) appendMetadata(kept []byte) ([]byte, error) {
-	kept = append(kept, '{')
-	err := d.members("metadata", func(name []byte) error {
-		if string(name) == `"managedFields"` {
-			return d.skip()
-		}
-		kept = appendName(kept, name)
-		value, err := d.ReadValue()
-		kept = append(kept, value...)
-		return err
-	})
-	return append(kept, '}'), err
+// copyMembers writes an object with the members that each writes.
+func (d decoder) copyMembers(what string, to *strings.Builder, each func(quotedName []byte) error) error {
+	to.WriteByte('{')
+	defer to.WriteByte('}')
+	return d.members(what, each)
 }
 
-func appendName(members, quotedName []byte) []byte {
-	if len(members) > 0 && members[len(members)-1] != '{' {
-		members = append(members, ',')
+func (d decoder) copyMember(to *strings.Builder, quotedName []byte) error {
+	writeName(to, quotedName)
+	value, err := d.ReadValue()
+	to.Write(value)
+	return err
+}
+
+func writeName(to *strings.Builder, quotedName []byte) {
+	if !strings.HasSuffix(to.String(), "{") {
+		to.WriteByte(',')
 	}
-	return append(append(members, quotedName...), ':')
+	to.Write(quotedName)
+	to.WriteByte(':')
 }
 
 // Name returns the object's name, or the prefix from which one is generated.
