@@ -72,6 +72,18 @@ func (e *Endpoint) Busy() *Error { return e.host.limiter.Load().refusal }
 // Late returns the error for a request that its caller can wait for no longer.
 func (e *Endpoint) Late() *Error { return Classify(e.name.host, context.DeadlineExceeded) }
 
+// Outage returns the host's last failure, if no answer has come since and the
+// host as a whole seems to be out.
+func (e *Endpoint) Outage() *Error {
+	if err := e.host.health.snapshot().Failure; err != nil && err.Transient() {
+		return err
+	}
+	return nil
+}
+
+// Latency returns how long the host took over its last answer, if that is recent.
+func (e *Endpoint) Latency() time.Duration { return e.host.health.latency() }
+
 // Silence returns for how long the host has left manifest requests unanswered.
 func (e *Endpoint) Silence() time.Duration { return e.host.health.silence() }
 
@@ -187,7 +199,7 @@ func (e *Endpoint) record(operation Operation, err *Error, took time.Duration) {
 	options.Observe(e.name.host, operation, err, took)
 	switch {
 	case err == nil:
-		if health.succeeded() {
+		if health.succeeded(took) {
 			options.Log.Info("registry answers again", zap.String("registry", e.name.host))
 		}
 	case operation != OpList || err.Transient() || err.Reason == answer.TLSError:

@@ -41,6 +41,8 @@ type health struct {
 	// silentSince is when the oldest request since the last reply was sent, and
 	// lastSent when the newest was.
 	silentSince, lastSent time.Time
+	// took is how long the last usable reply took.
+	took time.Duration
 }
 
 // paused returns why no request may be sent now, or nil.
@@ -61,6 +63,15 @@ func (h *health) silence() time.Duration {
 		return 0
 	}
 	return time.Since(h.silentSince)
+}
+
+func (h *health) latency() time.Duration {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if time.Since(h.record.LastAnswer) > silenceMemory {
+		return 0
+	}
+	return h.took
 }
 
 func (h *health) sent() {
@@ -88,10 +99,10 @@ func (h *health) replied(response *http.Response) {
 }
 
 // succeeded notes a usable reply, and reports whether it ended a run of failures.
-func (h *health) succeeded() (recovered bool) {
+func (h *health) succeeded(took time.Duration) (recovered bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	recovered = h.record.Failure != nil
+	recovered, h.took = h.record.Failure != nil, took
 	h.failures, h.record.Failure, h.record.LastAnswer = 0, nil, time.Now()
 	return recovered
 }

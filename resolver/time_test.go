@@ -112,6 +112,39 @@ func TestOutage(t *testing.T) {
 	}
 }
 
+// Requests that hang use up our own limits, which must not end the stale answers.
+func TestBusyOutageStillServesPastHits(t *testing.T) {
+	for name, fault := range map[string]fake.Trait{"hang": fake.Hang(), "slow": fake.Slow(5 * time.Second)} {
+		reg, questions := fake.New(), make([]answer.Question, 500)
+		for i := range questions {
+			questions[i].Version = fmt.Sprint("v1.25.", i)
+			release(reg, questions[i].Version)
+		}
+		bubble(t, "cache: {ttl: 4s}", network{public: reg}, func(w world) {
+			w.maintain()
+			reg.SetFault(fault)
+			for range 30 {
+				time.Sleep(time.Second)
+				for _, got := range append(must(w.CheckAll(w.t.Context(), questions)), *w.resolve("version=latest")) {
+					if got.Verdict != answer.Exists {
+						w.t.Fatalf("%s: got %s", name, got.Message)
+					}
+				}
+			}
+		})
+	}
+}
+
+func TestOwnLimitsGiveNoStaleAnswers(t *testing.T) {
+	bubble(t, "registries: {registry.k8s.io: {requestsPerSecond: 0.0001}}", network{public: sample()}, func(w world) {
+		w.versions(oneImage)
+		w.check(unreleased + oneImage) // the lanes are now empty for hours
+		w.reason(released+oneImage, answer.Found)
+		time.Sleep(ttl)
+		w.reason(released+oneImage, answer.RateLimited)
+	})
+}
+
 func TestRecoveryIsNoticedWithinSeconds(t *testing.T) {
 	reg := sample()
 	reg.SetFault(fake.Down())

@@ -108,6 +108,21 @@ func (in *Inquiry) awaits(e *registry.Endpoint, since time.Time) bool {
 	return in.waitUntil(since.Add(patience))
 }
 
+// blame returns the cause behind a failure. A host that is out or slow soon has
+// requests piling up against our own limits, and that refusal is then its doing.
+func (in *Inquiry) blame(e *registry.Endpoint, list *listEntry, err *registry.Error) *registry.Error {
+	if !err.Local {
+		return err
+	}
+	if outage := e.Outage(); outage != nil {
+		return outage
+	}
+	if slow := in.terms.Timeout / 2; max(e.Silence(), e.Latency()) >= slow || list.Loading() && in.now.Sub(list.LoadingSince) >= slow {
+		return e.Late()
+	}
+	return err
+}
+
 // heldFailure returns the failure of an entry's last load if it is too recent
 // to try again. A refusal by our own limits binds only those who waited for it.
 func heldFailure[V any](in *Inquiry, e *registry.Endpoint, entry *cache.Entry[V], hold func(*registry.Error) time.Duration) *registry.Error {

@@ -89,11 +89,14 @@ func (in *Inquiry) addList(source *Source, e *registry.Endpoint, need Need, list
 	}
 	entry := in.store.lists.Get(e.ID())
 	failure := in.renewList(source, e, &entry, life)
+	if entry.Loaded() && entry.Value.NoRepository {
+		life = min(life, in.terms.MissTTL)
+	}
 	if !entry.Within(life, in.began) {
 		if failure == nil && (need != Hint || entry.Err == nil) && in.awaits(e, entry.LoadingSince) {
 			return
 		}
-		failure = cmp.Or(failure, e.Late())
+		failure = in.blame(e, &entry, cmp.Or(failure, e.Late()))
 		listing.Failure = cmp.Or(listing.Failure, failure)
 		if need != Presence || failure.Local || failure.OverLimit || !entry.Within(in.terms.MaxStale, in.began) {
 			return

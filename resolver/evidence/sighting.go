@@ -69,6 +69,7 @@ func (in *Inquiry) sight(source *Source, e *registry.Endpoint, probe *Probe, may
 	if s.failure == nil {
 		s.failure = e.Late()
 	}
+	s.failure = in.blame(e, &list, s.failure)
 	s.remembered = s.state == present && !s.failure.Local && in.began.Sub(s.at) < in.terms.MaxStale
 	s.state = failed
 	return s
@@ -129,8 +130,10 @@ func (in *Inquiry) askManifest(e *registry.Endpoint, probe *Probe, tag *manifest
 	if tag.Loaded() {
 		request.Previous = *tag.Value
 	}
-	if known.state == present && in.lane == registry.Lookup {
-		request.Lane = registry.Refresh // no one can make up a tag that was seen
+	// No one can make up a tag that was fetched. The many that are only listed stay
+	// out of this lane, or they would hold up the list that answers them all.
+	if known.state == present && known.manifest != nil && in.lane == registry.Lookup {
+		request.Lane = registry.Refresh
 	}
 	if err := in.store.loadManifest(e, request, tag); err != nil {
 		return err
