@@ -2,6 +2,7 @@ package server
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -13,7 +14,14 @@ import (
 	"github.com/tagprobe/tagprobe/resolver/answer"
 )
 
-const batchExample = `{"checks":[{"version":"v1.33.4"}]}`
+const (
+	batchExample = `{"checks":[{"version":"v1.33.4"}]}`
+
+	// A question takes up to 10 KiB while it waits for a registry, so batches of
+	// more than smallBatch share a budget.
+	smallBatch  = 8
+	batchBudget = 2 * resolver.MaxBatch
+)
 
 var errTooManyChecks = fmt.Errorf("send at most %d checks at once", resolver.MaxBatch)
 
@@ -27,6 +35,9 @@ func (s *Server) checkAll(w http.ResponseWriter, r *http.Request) int {
 		return writeProblem(w, badRequest(err))
 	}
 	defer cancel()
+	backend := s.options.Backend()
+	ctx, cancel = context.WithTimeout(ctx, backend.Resolver.Timeout())
+	defer cancel()
 	body, refusal := s.bodies.read(ctx, w, r, maxBatchBytes)
 	defer body.release()
 	if refusal != nil {
@@ -36,11 +47,29 @@ func (s *Server) checkAll(w http.ResponseWriter, r *http.Request) int {
 	if err != nil {
 		return writeProblem(w, badRequest(err))
 	}
-	answers, err := s.options.Backend().Resolver.CheckAll(ctx, questions)
+	done, refusal := s.queue(ctx, len(questions))
+	if refusal != nil {
+		return writeProblem(w, refusal)
+	}
+	defer done()
+	answers, err := backend.Resolver.CheckAll(ctx, questions)
 	if err != nil {
 		return writeProblem(w, badRequest(err))
 	}
 	return writeList(w, http.StatusOK, `{"results":[`, answers, appendAnswer, "]}")
+}
+
+// queue waits until a batch of that size may be answered. Call done once it is.
+func (s *Server) queue(ctx context.Context, size int) (done func(), refusal *problem) {
+	switch {
+	case size > resolver.MaxBatch:
+		return nil, badRequest(errTooManyChecks)
+	case size <= smallBatch:
+		return func() {}, nil
+	case s.batches.Acquire(ctx, int64(size)) != nil:
+		return nil, &problem{http.StatusServiceUnavailable, "too many large batches are being answered; try again"}
+	}
+	return func() { s.batches.Release(int64(size)) }, nil
 }
 
 func parseBatch(data []byte) ([]answer.Question, error) {

@@ -10,6 +10,7 @@ import (
 	"testing/synctest"
 
 	"github.com/tagprobe/tagprobe/server"
+	"github.com/tagprobe/tagprobe/test/fakeregistry"
 )
 
 const validate = "/v1/admission/validate"
@@ -45,5 +46,22 @@ func TestSmallBodiesNeverWaitForLargeOnes(t *testing.T) {
 		f.expect(t, request(validate, large), 503, "too many large bodies")
 		must(t, sender.Close())
 		f.expect(t, request(validate, large), 200, `"allowed":true`)
+	})
+}
+
+func TestLargeBatchesShareABudget(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFixture(t, "", server.Options{})
+		f.Registry.SetFault(fakeregistry.Hang())
+		batch := func(size int) string {
+			return `{"checks":[` + strings.Repeat(`{"version":"v1.25.16"},`, size-1) + `{"version":"1"}]}`
+		}
+		for range 2 {
+			go f.do(request("/v1/check", batch(1000)))
+		}
+		synctest.Wait()
+		f.expect(t, request("/v1/check?timeout=100ms", batch(8)), 200)
+		f.expect(t, request("/v1/check?timeout=100ms", batch(9)), 503, "too many large batches")
+		f.expect(t, request("/v1/check", batch(9)), 200)
 	})
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"strings"
 
@@ -34,7 +33,10 @@ type providerItem struct {
 
 // gatekeeper is an external data provider.
 func (s *Server) gatekeeper(w http.ResponseWriter, r *http.Request) int {
-	body, refusal := s.bodies.read(r.Context(), w, r, maxBatchBytes)
+	backend := s.options.Backend()
+	ctx, cancel := context.WithTimeout(r.Context(), backend.Resolver.Timeout())
+	defer cancel()
+	body, refusal := s.bodies.read(ctx, w, r, maxBatchBytes)
 	defer body.release()
 	if refusal != nil {
 		return refuseGatekeeper(w, refusal)
@@ -46,7 +48,12 @@ func (s *Server) gatekeeper(w http.ResponseWriter, r *http.Request) int {
 	if request.Kind != "ProviderRequest" {
 		return refuseGatekeeper(w, badRequest(errors.New("the body is not a ProviderRequest")))
 	}
-	response, err := provide(r.Context(), s.options.Backend().Resolver, request.Request.Keys)
+	done, refusal := s.queue(ctx, len(request.Request.Keys))
+	if refusal != nil {
+		return refuseGatekeeper(w, refusal)
+	}
+	defer done()
+	response, err := provide(ctx, backend.Resolver, request.Request.Keys)
 	if err != nil {
 		return refuseGatekeeper(w, badRequest(err))
 	}
@@ -56,21 +63,16 @@ func (s *Server) gatekeeper(w http.ResponseWriter, r *http.Request) int {
 // provide leaves out a key whose verdict a registry's failure has made unknown:
 // Gatekeeper caches items, their errors too, but not systemError.
 func provide(ctx context.Context, r *resolver.Resolver, keys []string) (response providerResponse, err error) {
-	if len(keys) > resolver.MaxBatch {
-		return response, fmt.Errorf("there are %d keys; send at most %d at once", len(keys), resolver.MaxBatch)
-	}
-	var (
-		asked     []string
-		questions []answer.Question
-	)
+	response.items = make([]providerItem, 0, len(keys))
+	asked, questions := make([]string, 0, len(keys)), make([]answer.Question, len(keys))
 	for _, key := range keys {
-		if question, err := parseKey(r, key); err != nil {
+		if err := parseKey(r, key, &questions[len(asked)]); err != nil {
 			response.items = append(response.items, providerItem{key: key, fault: err.Error()})
 		} else {
-			asked, questions = append(asked, key), append(questions, question)
+			asked = append(asked, key)
 		}
 	}
-	answers, err := r.CheckAll(ctx, questions)
+	answers, err := r.CheckAll(ctx, questions[:len(asked)])
 	for i := range answers {
 		if a := &answers[i]; a.Outcome() == answer.Undecided && a.Reason != answer.RegistryNotAllowed {
 			response.systemError = cmp.Or(response.systemError, a.Message)
@@ -82,13 +84,13 @@ func provide(ctx context.Context, r *resolver.Resolver, keys []string) (response
 }
 
 // parseKey reads a query string, or else an image reference, which has no "=".
-func parseKey(r *resolver.Resolver, key string) (question answer.Question, err error) {
-	if !strings.Contains(key, "=") {
+func parseKey(r *resolver.Resolver, key string, question *answer.Question) error {
+	if *question = (answer.Question{}); !strings.Contains(key, "=") {
 		question.Image = key
 	} else if err := question.Params().Decode(strings.TrimPrefix(key, "?")); err != nil {
-		return question, err
+		return err
 	}
-	return question, r.Validate(&question)
+	return r.Validate(question)
 }
 
 // refuseGatekeeper words an error for Gatekeeper, which ignores the status and

@@ -65,7 +65,7 @@ var exchanges = []exchange{
 	{"/v1/check", strings.Repeat(" ", 1<<20+1), 413, "limit of 1 MiB"},
 	{"/v1/admission/validate", "{}", 400, "not an AdmissionReview"},
 	{"/v1/gatekeeper", "{}", 400, `"systemError":"the body is not a ProviderRequest"`},
-	{"/v1/gatekeeper", keys(strings.Repeat(`"",`, 1000) + `""`), 400, `"systemError":"there are 1001 keys`},
+	{"/v1/gatekeeper", keys(strings.Repeat(`"",`, 1000) + `""`), 400, `"systemError":"send at most 1000`},
 }
 
 func keys(list string) string {

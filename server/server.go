@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"go.uber.org/zap"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/tagprobe/tagprobe/resolver"
 	"github.com/tagprobe/tagprobe/server/admission"
@@ -36,6 +37,7 @@ type Options struct {
 type Server struct {
 	options Options
 	bodies  *bodies
+	batches *semaphore.Weighted
 	// token and identity are nil if they are not configured.
 	token    *reload.Value[tokenHash]
 	identity *reload.Value[identity]
@@ -46,7 +48,7 @@ type Server struct {
 // New reads the token and the certificates. The server is not ready until
 // [Server.SetReady] says so.
 func New(options Options) (s *Server, err error) {
-	s = &Server{options: options, bodies: newBodies()}
+	s = &Server{options: options, bodies: newBodies(), batches: semaphore.NewWeighted(batchBudget)}
 	if options.TokenFile != "" {
 		if s.token, err = reload.Load(hashToken, options.TokenFile); err != nil {
 			return nil, fmt.Errorf("--token-file: %w", err)

@@ -13,12 +13,9 @@ import (
 // validate answers an AdmissionReview. A body that cannot be read has no uid to
 // answer to, so it gets an HTTP error and the webhook's failure policy decides.
 func (s *Server) validate(w http.ResponseWriter, r *http.Request) int {
-	ctx, backend := r.Context(), s.options.Backend()
-	if budget := reviewBudget(r); budget > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, budget)
-		defer cancel()
-	}
+	backend := s.options.Backend()
+	ctx, cancel := context.WithTimeout(r.Context(), reviewBudget(r, backend.Resolver.Timeout()))
+	defer cancel()
 	body, refusal := s.bodies.read(ctx, w, r, maxReviewBytes)
 	defer body.release()
 	if refusal != nil {
@@ -34,14 +31,14 @@ func (s *Server) validate(w http.ResponseWriter, r *http.Request) int {
 	return writeJSON(w, http.StatusOK, jsonType, new(review.Reply(&decision)))
 }
 
-// reviewBudget returns the time that the API server is sure to wait, or zero if
-// it does not say. It rounds what it says up to a whole second.
-func reviewBudget(r *http.Request) time.Duration {
-	if r.URL.RawQuery == "" {
-		return 0
+// reviewBudget cuts our own timeout to the time that the API server is sure to
+// wait. It rounds what it states up to a whole second.
+func reviewBudget(r *http.Request, own time.Duration) time.Duration {
+	stated, err := time.ParseDuration(r.URL.Query().Get("timeout"))
+	if err != nil || stated <= 0 {
+		return own
 	}
-	stated, _ := time.ParseDuration(r.URL.Query().Get("timeout"))
-	return max(stated-time.Second, stated/2)
+	return min(own, max(stated-time.Second, stated/2))
 }
 
 // logReview is quiet about objects that simply pass.

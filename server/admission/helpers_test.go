@@ -1,6 +1,7 @@
 package admission_test
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
@@ -96,7 +97,9 @@ func (s scenario) from(old string) scenario {
 
 func (s scenario) play(t *testing.T, b *backend.Backend) admission.Decision {
 	t.Helper()
-	got := b.Reviewer.Judge(t.Context(), parse(t, s.object), parse(t, s.old))
+	ctx, cancel := context.WithTimeout(t.Context(), b.Resolver.Timeout())
+	defer cancel()
+	got := b.Reviewer.Judge(ctx, parse(t, s.object), parse(t, s.old))
 	ok := got.Result == s.result && len(got.Findings) == len(s.findings)
 	for i := 0; ok && i < len(s.findings); i++ {
 		field, part, _ := strings.Cut(s.findings[i], ": ")

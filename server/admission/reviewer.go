@@ -53,7 +53,8 @@ func (r *Reviewer) find(apiVersion, kind string) *namedKind {
 	return r.kinds[keyOf(group, kind)]
 }
 
-// Judge decides the creation of an object or, if old is not nil, its update.
+// Judge decides the creation of an object or, if old is not nil, its update. An
+// update can take two lookups in turn, which share the deadline of ctx.
 func (r *Reviewer) Judge(ctx context.Context, object, old *Object) Decision {
 	k := r.find(object.APIVersion, object.Kind)
 	if k == nil {
@@ -105,10 +106,8 @@ func (r *Reviewer) changed(claims []*claim, k *kind, old *Object) []hearing {
 	return cases
 }
 
-// hear gathers the evidence for all cases at once, under one deadline.
+// hear gathers the evidence for all cases at once.
 func (r *Reviewer) hear(ctx context.Context, cases []hearing) {
-	ctx, cancel := context.WithTimeout(ctx, r.resolver.Timeout())
-	defer cancel()
 	var others sync.WaitGroup
 	for i := range cases {
 		if i == len(cases)-1 {
