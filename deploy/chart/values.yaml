@@ -74,6 +74,8 @@ resources:
   requests: {cpu: 50m, memory: 32Mi}
   limits: {memory: 128Mi}
 
+# An account of yours, for a credential helper's cloud identity. It needs no RBAC.
+serviceAccountName: ""
 podLabels: {}
 podAnnotations: {}
 priorityClassName: ""

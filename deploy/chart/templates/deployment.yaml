@@ -31,7 +31,7 @@ spec:
           labelSelector:
             matchLabels:
               {{- include "tagprobe.selector" . | nindent 14 }}
-      {{- range $key, $value := pick .Values "priorityClassName" "nodeSelector" "tolerations" "affinity" }}
+      {{- range $key, $value := pick .Values "serviceAccountName" "priorityClassName" "nodeSelector" "tolerations" "affinity" }}
       {{- with $value }}
       {{ $key }}: {{ toJson . }}
       {{- end }}

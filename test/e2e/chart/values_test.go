@@ -109,10 +109,16 @@ func pod(t *testing.T, values string) corev1.PodTemplateSpec {
 	return find[appsv1.Deployment](t, render(t, values), "Deployment/tagprobe").Spec.Template
 }
 
-func TestPodHasNoToken(t *testing.T) {
+func TestServiceAccountWithoutToken(t *testing.T) {
 	t.Parallel()
-	if mount := pod(t, "").Spec.AutomountServiceAccountToken; mount == nil || *mount {
-		t.Error("the pod gets a service account token")
+	for values, want := range map[string]string{"": "", "serviceAccountName: puller": "puller"} {
+		spec := pod(t, values).Spec
+		if spec.ServiceAccountName != want {
+			t.Errorf("got the account %q, want %q", spec.ServiceAccountName, want)
+		}
+		if mount := spec.AutomountServiceAccountToken; mount == nil || *mount {
+			t.Errorf("%q: the pod gets a token", values)
+		}
 	}
 }
 

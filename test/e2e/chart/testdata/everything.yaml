@@ -18,6 +18,7 @@ webhook: {failurePolicy: Fail, gardener: true, kubermatic: true}
 tls: {mode: cert-manager, clientCAConfigMap: ca}
 api: {enabled: true, tls: true, tokenSecret: token}
 autoscaling: {enabled: true}
+serviceAccountName: puller
 podLabels: {team: platform}
 podAnnotations: {example.com/owner: platform}
 priorityClassName: system-cluster-critical
