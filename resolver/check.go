@@ -79,9 +79,11 @@ func (r *Resolver) Validate(question *answer.Question) error {
 
 // check gathers the evidence for a query and decides it.
 func (r *Resolver) check(ctx context.Context, in *evidence.Inquiry, q query) *Report {
-	c := inspection{query: q}
+	c := inspections.Get().(*inspection)
+	defer inspections.Put(c)
+	*c = inspection{query: q, probes: c.probes, findings: c.findings}
 	if q.move.To.Precision == version.MinorOnly && q.allowMinor {
-		r.completeMinor(ctx, in, &c)
+		r.completeMinor(ctx, in, c)
 	}
 	c.probe(ctx, in)
 	c.problems = c.judge()
@@ -106,6 +108,9 @@ type inspection struct {
 	blind string
 }
 
+// inspections saves half of what a check would allocate. No report refers to one.
+var inspections = sync.Pool{New: func() any { return new(inspection) }}
+
 // completeMinor puts a minor's newest complete patch in its place, or else its
 // newest. With none listed, it has X.Y.0 asked for, because a list alone cannot
 // prove absence.
@@ -129,7 +134,8 @@ func (r *Resolver) completeMinor(ctx context.Context, in *evidence.Inquiry, c *i
 
 func (c *inspection) probe(ctx context.Context, in *evidence.Inquiry) {
 	images, asked := c.target.images, &c.move.To
-	c.probes, c.findings = make([]evidence.Probe, len(images)), make([]evidence.Finding, len(images))
+	c.probes = append(c.probes[:0], make([]evidence.Probe, len(images))...)
+	c.findings = append(c.findings[:0], make([]evidence.Finding, len(images))...)
 	bareMinor := asked.Precision == version.MinorOnly && !c.allowMinor && !c.exact
 	for i := range images {
 		image, probe := &images[i], &c.probes[i]

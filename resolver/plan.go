@@ -34,7 +34,7 @@ func (r *Resolver) Plan(ctx context.Context, question *answer.PlanQuestion) (*an
 	if q.move.From.Precision == version.Unreadable {
 		return nil, errors.New("from is missing; give the version that runs now, as in from=v1.30.4")
 	}
-	w, err := parseWish(q.d, "to", question.To)
+	w, err := r.parseWish(q.d, "to", question.To)
 	if err != nil {
 		return nil, err
 	}

@@ -32,7 +32,7 @@ func (r *Resolver) Resolve(ctx context.Context, question *answer.Question) (*ans
 	if err != nil {
 		return nil, err
 	}
-	w, err := parseWish(q.d, "version", question.Version)
+	w, err := r.parseWish(q.d, "version", question.Version)
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +51,7 @@ type wish struct {
 	versions *version.Range
 }
 
-func parseWish(d *distribution.Distribution, parameter, text string) (w wish, err error) {
+func (r *Resolver) parseWish(d *distribution.Distribution, parameter, text string) (w wish, err error) {
 	switch text = strings.TrimSpace(text); strings.ToLower(text) {
 	case "":
 		return w, fmt.Errorf(`%s is missing; give one such as 1.33, ">=1.32 <1.34", latest or default`, parameter)
@@ -59,7 +59,7 @@ func parseWish(d *distribution.Distribution, parameter, text string) (w wish, er
 		if d.Policy.Default == "" {
 			return w, fmt.Errorf("%s has no default; set distributions.%[1]s.policy.default, or ask for latest", d.Name)
 		}
-		return parseWish(d, parameter, d.Policy.Default)
+		return r.parseWish(d, parameter, d.Policy.Default)
 	case "latest":
 		return wish{text: "latest"}, nil
 	}
@@ -67,7 +67,7 @@ func parseWish(d *distribution.Distribution, parameter, text string) (w wish, er
 	if w.named.Precision == version.Full {
 		return w, nil
 	}
-	w.versions, err = version.ParseRange(text)
+	w.versions, err = r.parseRange(text)
 	switch {
 	case err != nil && w.named.Comparable(): // a suffix that no template describes
 		return w, nil
@@ -77,6 +77,18 @@ func parseWish(d *distribution.Distribution, parameter, text string) (w wish, er
 		w.text, w.named = w.versions.String(), distribution.Spelling{}
 	}
 	return w, nil
+}
+
+func (r *Resolver) parseRange(text string) (*version.Range, error) {
+	if compiled, ok := r.ranges.Get(text); ok {
+		return compiled, nil
+	}
+	text = strings.Clone(text) // or it would keep its whole request alive
+	compiled, err := version.ParseRange(text)
+	if err == nil {
+		r.ranges.Add(text, compiled)
+	}
+	return compiled, err
 }
 
 func (r *Resolver) resolve(ctx context.Context, in *evidence.Inquiry, q query, w *wish) *answer.Answer {

@@ -19,10 +19,12 @@ import (
 	"github.com/tagprobe/tagprobe/resolver/answer"
 	"github.com/tagprobe/tagprobe/resolver/distribution"
 	"github.com/tagprobe/tagprobe/resolver/evidence"
+	"github.com/tagprobe/tagprobe/resolver/version"
 )
 
 const (
 	maxTargets = 256
+	maxRanges  = 64
 	// A catalog of 100,000 versions takes under 5 MiB.
 	maxCatalogBytes = 16 << 20
 )
@@ -51,6 +53,9 @@ type Resolver struct {
 	defaults map[*distribution.Distribution]*target
 	targets  *lru.Cache[targetKey, *target]
 
+	// ranges holds the ranges that callers sent last, compiled.
+	ranges *lru.Cache[string, *version.Range]
+
 	catalogs *cache.Cache[targetKey, *catalog]
 	building sync.Mutex // held while a catalog is built, so that it is built once
 
@@ -75,8 +80,9 @@ func New(config Config, options Options) (*Resolver, error) {
 	for _, d := range set.All {
 		r.defaults[d] = r.newTarget(targetKey{distribution: d}, componentImages(d, "", d.Components))
 	}
-	r.targets, err = lru.New[targetKey, *target](maxTargets)
-	return r, err
+	r.targets, _ = lru.New[targetKey, *target](maxTargets) // each fails only for a size below one
+	r.ranges, _ = lru.New[string, *version.Range](maxRanges)
+	return r, nil
 }
 
 // Distributions returns the built-in and the configured distributions.

@@ -48,7 +48,8 @@ func (r *Resolver) target(d *distribution.Distribution, request *Request, typed 
 	if t, ok := r.targets.Get(key); ok {
 		return t, nil
 	}
-	prefix := request.Registry
+	key.registry = strings.Clone(key.registry) // or it would keep its whole request alive
+	prefix := key.registry
 	_, malformed := registry.ParsePrefix(prefix)
 	if typed && prefix != "" {
 		prefix = registry.CleanPrefix(prefix)
@@ -81,7 +82,8 @@ func (r *Resolver) loneTarget(repository string) (*target, error) {
 	if t, ok := r.targets.Get(key); ok {
 		return t, nil
 	}
-	name, err := registry.ParseRepository(repository)
+	key.images = strings.Clone(repository) // or it would keep its whole request alive
+	name, err := registry.ParseRepository(key.images)
 	if err != nil {
 		return nil, fmt.Errorf("image: %w", err)
 	}

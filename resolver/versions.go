@@ -23,7 +23,7 @@ func (r *Resolver) Versions(ctx context.Context, question *answer.VersionsQuesti
 	}
 	var constraint *version.Range
 	if strings.TrimSpace(question.Constraint) != "" {
-		if constraint, err = version.ParseRange(question.Constraint); err != nil {
+		if constraint, err = r.parseRange(question.Constraint); err != nil {
 			return nil, fmt.Errorf("constraint: %w", err)
 		}
 	}

@@ -1,10 +1,12 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/tagprobe/tagprobe/resolver"
@@ -15,6 +17,17 @@ import (
 type manner struct {
 	format, timeout string
 	fail            bool
+}
+
+func (m *manner) params() answer.Params {
+	return answer.Params{{Name: "format", Text: &m.format}, {Name: "fail", Flag: &m.fail}, {Name: "timeout", Text: &m.timeout}}
+}
+
+func (m *manner) validate() error {
+	if m.format == "" || strings.EqualFold(m.format, "json") || strings.EqualFold(m.format, "text") {
+		return nil
+	}
+	return fmt.Errorf("format takes json or text, not %.64q", m.format)
 }
 
 // outcomeStatus holds the statuses for fail=true.
@@ -32,58 +45,47 @@ type reply[T any] interface {
 	Text() string
 }
 
-func (s *Server) check(w http.ResponseWriter, r *http.Request) int {
-	var question answer.Question
-	return lookup(s, w, r, &question, question.Params(), (*resolver.Resolver).Check)
+// form is a question with its parameters bound, which is worth keeping for the
+// next request.
+type form[Q any] struct {
+	question Q
+	manner   manner
+	params   answer.Params
 }
 
-func (s *Server) resolve(w http.ResponseWriter, r *http.Request) int {
-	var question answer.Question
-	return lookup(s, w, r, &question, question.Params(), (*resolver.Resolver).Resolve)
-}
-
-func (s *Server) versions(w http.ResponseWriter, r *http.Request) int {
-	var question answer.VersionsQuestion
-	return lookup(s, w, r, &question, question.Params(), (*resolver.Resolver).Versions)
-}
-
-func (s *Server) plan(w http.ResponseWriter, r *http.Request) int {
-	var question answer.PlanQuestion
-	return lookup(s, w, r, &question, question.Params(), (*resolver.Resolver).Plan)
-}
-
-// lookup fills a question from the query string, asks it, and writes the answer.
-func lookup[Q, T any, R reply[T]](s *Server, w http.ResponseWriter, r *http.Request, question *Q, params answer.Params,
-	ask func(*resolver.Resolver, context.Context, *Q) (R, error),
-) int {
-	var m manner
-	err := params.Decode(r.URL.RawQuery,
-		answer.Param{Name: "format", Text: &m.format}, answer.Param{Name: "fail", Flag: &m.fail}, answer.Param{Name: "timeout", Text: &m.timeout})
-	if err != nil {
-		return writeProblem(w, badRequest(err))
+// lookup returns the handler that fills a question from the query string and asks it.
+func lookup[Q, T any, R reply[T]](s *Server, bind func(*Q) answer.Params, ask func(*resolver.Resolver, context.Context, *Q) (R, error)) handler {
+	forms := sync.Pool{New: func() any {
+		f := new(form[Q])
+		f.params = append(bind(&f.question), f.manner.params()...)
+		return f
+	}}
+	return func(w http.ResponseWriter, r *http.Request) int {
+		f := forms.Get().(*form[Q])
+		defer forms.Put(f)
+		*f = form[Q]{params: f.params}
+		if err := cmp.Or(f.params.Decode(r.URL.RawQuery), f.manner.validate()); err != nil {
+			return writeProblem(w, badRequest(err))
+		}
+		ctx, cancel, err := within(r.Context(), f.manner.timeout)
+		if err != nil {
+			return writeProblem(w, badRequest(err))
+		}
+		defer cancel()
+		result, err := ask(s.options.Backend().Resolver, ctx, &f.question)
+		if err != nil {
+			return writeProblem(w, badRequest(err))
+		}
+		status := http.StatusOK
+		if f.manner.fail {
+			status = outcomeStatus[result.Outcome()]
+		}
+		if strings.EqualFold(f.manner.format, "text") {
+			w.Header().Set("X-Content-Type-Options", "nosniff")
+			return write(w, status, textType, []byte(result.Text()))
+		}
+		return writeJSON(w, status, jsonType, (*T)(result))
 	}
-	text := strings.EqualFold(m.format, "text")
-	if !text && m.format != "" && !strings.EqualFold(m.format, "json") {
-		return writeProblem(w, badRequest(fmt.Errorf("format takes json or text, not %.64q", m.format)))
-	}
-	ctx, cancel, err := within(r.Context(), m.timeout)
-	if err != nil {
-		return writeProblem(w, badRequest(err))
-	}
-	defer cancel()
-	result, err := ask(s.options.Backend().Resolver, ctx, question)
-	if err != nil {
-		return writeProblem(w, badRequest(err))
-	}
-	status := http.StatusOK
-	if m.fail {
-		status = outcomeStatus[result.Outcome()]
-	}
-	if text {
-		w.Header().Set("X-Content-Type-Options", "nosniff")
-		return write(w, status, textType, []byte(result.Text()))
-	}
-	return writeJSON(w, status, jsonType, (*T)(result))
 }
 
 // within applies a caller's timeout, if it gave one.

@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/tagprobe/tagprobe/resolver"
+	"github.com/tagprobe/tagprobe/resolver/answer"
 )
 
 //go:embed openapi.yaml
@@ -44,10 +47,10 @@ type route struct {
 func (s *Server) routes() map[string]*route {
 	scrape := s.options.Metrics.Handler()
 	return map[string]*route{
-		"/v1/check":              {group: lookupRoutes, get: s.check, post: s.checkAll},
-		"/v1/resolve":            {group: lookupRoutes, get: s.resolve},
-		"/v1/versions":           {group: lookupRoutes, get: s.versions},
-		"/v1/plan":               {group: lookupRoutes, get: s.plan},
+		"/v1/check":              {group: lookupRoutes, get: lookup(s, (*answer.Question).Params, (*resolver.Resolver).Check), post: s.checkAll},
+		"/v1/resolve":            {group: lookupRoutes, get: lookup(s, (*answer.Question).Params, (*resolver.Resolver).Resolve)},
+		"/v1/versions":           {group: lookupRoutes, get: lookup(s, (*answer.VersionsQuestion).Params, (*resolver.Resolver).Versions)},
+		"/v1/plan":               {group: lookupRoutes, get: lookup(s, (*answer.PlanQuestion).Params, (*resolver.Resolver).Plan)},
 		"/v1/gatekeeper":         {group: lookupRoutes, post: s.gatekeeper, refuse: refuseGatekeeper},
 		"/":                      {group: lookupRoutes, get: s.page},
 		"/v1/admission/validate": {group: admissionRoute, post: s.validate},

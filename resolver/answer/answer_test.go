@@ -46,7 +46,7 @@ func TestDecode(t *testing.T) {
 		"Registry=a":                            `unknown parameter "Registry"; the parameters are distribution, registry, component, constraint, prerelease, format`,
 	} {
 		var question answer.VersionsQuestion
-		err := question.Params().Decode(query, answer.Param{Name: "format", Text: new(string)})
+		err := append(question.Params(), answer.Param{Name: "format", Text: new(string)}).Decode(query)
 		if got := fmt.Sprint(question); err == nil && got != want || err != nil && err.Error() != want {
 			t.Errorf("%s: got %s, %v; want %s", query, got, err, want)
 		}

@@ -3,7 +3,6 @@ package answer
 import (
 	"fmt"
 	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -36,9 +35,9 @@ func (ps Params) Encode() string {
 	return query.Encode()
 }
 
-// Decode sets the fields of ps and of more from a query string. An unknown
-// parameter is an error, because a misspelled one would skip a check in silence.
-func (ps Params) Decode(query string, more ...Param) error {
+// Decode sets the fields from a query string. An unknown parameter is an error,
+// because a misspelled one would skip a check in silence.
+func (ps Params) Decode(query string) error {
 	for pair := range strings.SplitSeq(query, "&") {
 		if pair == "" {
 			continue
@@ -51,10 +50,7 @@ func (ps Params) Decode(query string, more ...Param) error {
 		}
 		param := ps.find(name)
 		if param == nil {
-			param = Params(more).find(name)
-		}
-		if param == nil {
-			return fmt.Errorf("unknown parameter %.64q; the parameters are %s", name, slices.Concat(ps, more).names())
+			return fmt.Errorf("unknown parameter %.64q; the parameters are %s", name, ps.names())
 		}
 		if err := param.set(value); err != nil {
 			return fmt.Errorf("%s %w", name, err)

@@ -9,6 +9,7 @@ package evidence
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -109,6 +110,7 @@ func (s *Store) loadManifest(e *registry.Endpoint, request registry.ManifestRequ
 	if err := e.Refusal(request.Lane); err != nil {
 		return err
 	}
+	request.Tag = strings.Clone(request.Tag) // as a key, it must not keep its whole request alive
 	urgent := request.Lane != registry.Lookup
 	return busy(e, s.manifests.Load(tagKey{e.ID(), request.Tag}, *seen, urgent, func() (cache.Item[*registry.Manifest], error) {
 		ctx, cancel := context.WithTimeout(s.life, manifestLoadTimeout)

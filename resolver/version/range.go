@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"github.com/Masterminds/semver/v3"
 )
@@ -27,6 +28,9 @@ type Range struct {
 	constraints *semver.Constraints
 	// edges holds, in order, each core version at which membership can change.
 	edges []Version
+	// inside holds, for the stable versions from each edge on, what the library
+	// said of one of them. It words an error for each comparison that fails.
+	inside []atomic.Pointer[bool]
 }
 
 // ParseRange compiles a range such as ">=1.32 <1.34" or "3.8 || 3.19".
@@ -45,7 +49,9 @@ func ParseRange(source string) (*Range, error) {
 	if err != nil {
 		return nil, fmt.Errorf(`%q is not a range; write one such as "1.33", ">=1.32 <1.34" or "1.30 || 1.33"`, source)
 	}
-	return &Range{source, constraints, edges(text)}, nil
+	r := &Range{source: source, constraints: constraints, edges: edges(text)}
+	r.inside = make([]atomic.Pointer[bool], len(r.edges))
+	return r, nil
 }
 
 // edges returns every bound that an operator can make of the numbers in text.
@@ -70,18 +76,26 @@ func (r *Range) Contains(v Version) bool {
 	if r == nil {
 		return false
 	}
-	x, y, z := uint64(v.Major), uint64(v.Minor), uint64(v.Patch)
-	return r.constraints.Check(semver.New(x, y, z, "", "")) ||
-		v.Pre != "" && r.constraints.Check(semver.New(x, y, z, v.Pre, ""))
+	inside := &r.inside[r.edgeBelow(v)]
+	if inside.Load() == nil {
+		inside.Store(new(r.check(v.Core())))
+	}
+	return *inside.Load() || v.Pre != "" && r.check(v)
+}
+
+func (r *Range) check(v Version) bool {
+	return r.constraints.Check(semver.New(uint64(v.Major), uint64(v.Minor), uint64(v.Patch), v.Pre, ""))
 }
 
 // Floor returns a core version, at or below v's, such that the stable versions
 // from it up to v are all in the range or all outside it. A search of sorted
 // versions can skip there.
-func (r *Range) Floor(v Version) Version {
+func (r *Range) Floor(v Version) Version { return r.edges[r.edgeBelow(v)] }
+
+func (r *Range) edgeBelow(v Version) int {
 	i, found := slices.BinarySearchFunc(r.edges, v, CompareCore)
 	if !found {
 		i--
 	}
-	return r.edges[i]
+	return i
 }

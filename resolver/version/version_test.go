@@ -199,7 +199,7 @@ func TestNothingChangesAboveTheFloor(t *testing.T) {
 		r := must(ParseRange(sources.Draw(t, "range")))
 		for i := range uint32(125) {
 			v := Version{Major: i / 25, Minor: i / 5 % 5, Patch: i % 5}
-			if floor := r.Floor(v); CompareCore(floor, v) > 0 || r.Contains(floor) != r.Contains(v) {
+			if floor := r.Floor(v); CompareCore(floor, v) > 0 || r.Contains(floor) != r.check(v) || r.Contains(v) != r.check(v) {
 				t.Fatalf("%v has the floor %v", v, floor)
 			}
 		}
