@@ -3,6 +3,7 @@ package resolver
 import (
 	"context"
 	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -27,6 +28,16 @@ func (r *Resolver) Watched() map[Pin]bool {
 	return maps.Clone(r.watched.available)
 }
 
+// Inherit takes over what the resolver of an earlier configuration knew of the
+// versions that are still watched, or a reload in an outage would end their alerts.
+func (r *Resolver) Inherit(earlier *Resolver) {
+	for pin, available := range earlier.Watched() {
+		if d := r.distributions.Get(pin.Distribution); d != nil && slices.Contains(d.Watch, pin.Version) {
+			r.watched.set(pin, available)
+		}
+	}
+}
+
 // Warm waits until the configured distributions are listed or cannot be, or ctx ends.
 func (r *Resolver) Warm(ctx context.Context) {
 	r.refresh(ctx)
@@ -41,11 +52,17 @@ func (r *Resolver) Warm(ctx context.Context) {
 // Maintain keeps the lists of the configured distributions fresh, and rechecks
 // the watched versions, until ctx ends.
 func (r *Resolver) Maintain(ctx context.Context) {
+	var watching sync.WaitGroup
+	watching.Go(func() { r.repeat(ctx, r.watch) })
+	r.repeat(ctx, r.refresh)
+	watching.Wait()
+}
+
+func (r *Resolver) repeat(ctx context.Context, round func(context.Context)) {
 	ticker := time.NewTicker(min(max(r.terms.TTL/10, 10*time.Millisecond), time.Second))
 	defer ticker.Stop()
 	for {
-		r.refresh(ctx)
-		r.watch(ctx)
+		round(ctx)
 		select {
 		case <-ticker.C:
 		case <-ctx.Done():
@@ -76,16 +93,17 @@ func (r *Resolver) maintained() (sources []*evidence.Source) {
 	return sources
 }
 
-// watch waits for nothing: what it starts to load, a later round reads.
+// watch first starts every load that it lacks, and then waits for them.
 func (r *Resolver) watch(ctx context.Context) {
 	patient := r.inquire(ctx, registry.Refresh)
-	for _, d := range r.distributions.All {
-		for _, text := range d.Watch {
-			q := query{d: d, target: r.defaults[d], platforms: d.Platforms, allowMinor: d.AllowMinor}
-			q.move.To = d.Read(text)
-			in := patient.Hurried()
-			if verdict := r.check(ctx, &in, q).Verdict; verdict != answer.Unknown {
-				r.watched.set(Pin{d.Name, text}, verdict == answer.Exists)
+	for _, in := range [...]evidence.Inquiry{patient.Hurried(), patient} {
+		for _, d := range r.distributions.All {
+			for _, text := range d.Watch {
+				q := query{d: d, target: r.defaults[d], platforms: d.Platforms, allowMinor: d.AllowMinor}
+				q.move.To = d.Read(text)
+				if verdict := r.check(ctx, &in, q).Verdict; verdict != answer.Unknown {
+					r.watched.set(Pin{d.Name, text}, verdict == answer.Exists)
+				}
 			}
 		}
 	}

@@ -151,16 +151,19 @@ func (s *service) maintain(ctx context.Context, log *zap.Logger, counters *metri
 		log.Warn(demo.Notice)
 	}
 	w.registry.Observe, w.resolver.Observe = counters.Requested, counters.Answered
-	retire := func() {}
+	retire := func(*backend) {}
 	return reload.Load(func(contents [][]byte) (*backend, error) {
 		b, err := w.build(ctx, contents[0])
 		if err != nil {
 			return nil, err
 		}
-		retire()
-		var tenure context.Context
-		tenure, retire = context.WithCancel(ctx)
-		context.AfterFunc(tenure, b.client.Close)
+		retire(b)
+		tenure, end := context.WithCancel(ctx)
+		retire = func(successor *backend) {
+			end()
+			b.client.Close()
+			successor.Resolver.Inherit(b.Resolver)
+		}
 		counters.ExpectReviews(b.Reviewer.Kinds())
 		go b.Resolver.Maintain(tenure)
 		return b, nil

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/tagprobe/tagprobe/resolver/answer"
+	fake "github.com/tagprobe/tagprobe/test/fakeregistry"
 	"github.com/tagprobe/tagprobe/test/service"
 )
 
@@ -56,5 +57,30 @@ spec: {topology: {version: v1.25.90}}
 	remote := service.Run(t, service.Options{Args: []string{"lint", "--server", s.URL}, Stdin: manifests})
 	if !strings.HasPrefix(local.Stdout, "-:5: error") || !strings.Contains(local.Stderr, "1 denied, 1 unknown") || remote != local {
 		t.Errorf("on its own, got %+v\nthrough the service, got %+v", local, remote)
+	}
+}
+
+func TestReloadInAnOutageKeepsWatchedVersions(t *testing.T) {
+	t.Parallel()
+	h := newHost(t)
+	watching := func(versions string) string {
+		return config(h.plain(), h.prefix(), "watch: ["+versions+"]") + "cache: {missTTL: 1ms}\n"
+	}
+	s := service.Start(t, service.Options{Config: watching(absent + ", " + present)})
+	series := func(version string) bool {
+		metrics, err := s.Do("GET", "/metrics", "")
+		return err == nil && strings.Contains(metrics.Body, `tagprobe_version_available{distribution="kubernetes",version="`+version+`"}`)
+	}
+	await := func(done func() bool) {
+		t.Helper()
+		if err := s.WaitUntil(done); err != nil {
+			t.Fatal(err)
+		}
+	}
+	await(func() bool { return series(absent) && series(present) })
+	h.SetFault(fake.Unavailable())
+	service.Replace(t, s.ConfigFile, watching(absent))
+	if await(func() bool { return !series(present) }); !series(absent) {
+		t.Error("the missing version's series ended with the reload")
 	}
 }
