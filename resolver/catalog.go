@@ -28,8 +28,10 @@ const releaseBytes = 72
 type catalog struct {
 	fingerprint uint64
 	// Each shelf holds part of the one before. Usable releases are complete and
-	// allowed, and advised ones are not deprecated either.
-	listed, stable, usable, advised shelf
+	// allowed.
+	listed, stable, usable shelf
+	// advised holds the usable releases that are not deprecated, minor by minor.
+	advised []shelf
 }
 
 // view is a catalog with the state of the lists behind it.
@@ -113,7 +115,7 @@ func buildCatalog(t *target, listings []evidence.Listing) *catalog {
 	}
 	c.stable = c.listed.keep(func(found *release) bool { return found.Stable() })
 	c.usable = c.stable.keep(func(found *release) bool { return found.unlisted == 0 && found.allowed })
-	c.advised = c.usable.keep(func(found *release) bool { return !policy.Deprecated.Contains(found.Version) })
+	c.advised = c.usable.keep(func(found *release) bool { return !policy.Deprecated.Contains(found.Version) }).minors()
 	return c
 }
 

@@ -90,7 +90,7 @@ func (c *inspection) evidence() []answer.Image {
 		images[i] = answer.Image{
 			Component: image.Component, Reference: reference(image.name, tag),
 			Verdict: finding.Verdict, Reason: finding.Reason, Digest: finding.Digest,
-			CheckedAt: finding.At.UTC().Truncate(time.Second),
+			CheckedAt: time.Unix(finding.At.Unix(), 0).UTC(),
 		}
 		if finding.Reason == answer.NotMirrored {
 			images[i].Upstream = reference(image.upstream.Name.String(), tag)

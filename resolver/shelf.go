@@ -30,6 +30,15 @@ func (s shelf) line(v version.Version) shelf {
 	return s[s.below(v.Line()):s.below(v.NextLine())]
 }
 
+// minors cuts the shelf into one for each minor.
+func (s shelf) minors() (minors []shelf) {
+	for len(s) > 0 {
+		end := s.below(s[0].NextLine())
+		minors, s = append(minors, s[:end]), s[end:]
+	}
+	return minors
+}
+
 // builds returns the releases that have v's core.
 func (s shelf) builds(v version.Version) shelf {
 	return s[s.below(v):s.below(v.NextPatch())]

@@ -1,6 +1,7 @@
 package resolver
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tagprobe/tagprobe/resolver/apis"
@@ -18,11 +19,11 @@ const (
 // suggest returns the versions to use in place of the one in question: the same
 // one spelled right, the newest patch of its minor, then the nearest minors.
 func (q *query) suggest(c *catalog) []version.Version {
-	s := suggester{query: q, shelf: c.advised, found: make([]version.Version, 0, maxSuggestions)}
-	if len(s.shelf) == 0 {
+	if len(c.advised) == 0 {
 		return nil
 	}
-	wanted := s.shelf.newest().Version
+	s := suggester{query: q, minors: c.advised, found: make([]version.Version, 0, maxSuggestions)}
+	wanted := s.minors[len(s.minors)-1].newest().Version
 	if asked := &q.move.To; asked.Precision != version.Unreadable {
 		if wanted = asked.Version; asked.Precision != version.MinorOnly {
 			s.offerSameCore(wanted)
@@ -33,19 +34,30 @@ func (q *query) suggest(c *catalog) []version.Version {
 		if version.CompareCore(wanted, lines[1]) >= 0 {
 			slices.Reverse(lines)
 		}
-		s.offerLine(lines[0])
-		s.offerLine(lines[1])
+		s.offerMinor(s.minor(lines[0]))
+		s.offerMinor(s.minor(lines[1]))
 		return s.found
 	}
-	s.offerLine(wanted)
 	s.offerNearest(wanted)
 	return s.found
 }
 
 type suggester struct {
-	query *query
-	shelf shelf
-	found []version.Version
+	query  *query
+	minors []shelf
+	found  []version.Version
+}
+
+// search returns where v's minor is or would be, and whether it is there.
+func (s *suggester) search(v version.Version) (int, bool) {
+	return slices.BinarySearchFunc(s.minors, minorRank(v), func(minor shelf, rank uint64) int { return cmp.Compare(minorRank(minor[0].Version), rank) })
+}
+
+func (s *suggester) minor(v version.Version) shelf {
+	if i, found := s.search(v); found {
+		return s.minors[i]
+	}
+	return nil
 }
 
 // offerSameCore offers the version itself if it is listed, else its newest build.
@@ -53,7 +65,7 @@ func (s *suggester) offerSameCore(wanted version.Version) {
 	if from := &s.query.move.From; from.Precision != version.Unreadable && wanted.Line() != from.Version.Line() && wanted.Line() != from.Version.NextLine() {
 		return
 	}
-	builds := s.shelf.builds(wanted)
+	builds := s.minor(wanted).builds(wanted)
 	if len(builds) > 1 {
 		typed := s.query.d.Read(s.query.move.To.Text)
 		listed := slices.ContainsFunc(builds, func(found *release) bool { return found.Version == typed.Version })
@@ -64,12 +76,16 @@ func (s *suggester) offerSameCore(wanted version.Version) {
 	s.offerNewest(builds)
 }
 
-func (s *suggester) offerLine(line version.Version) {
-	// A release beyond the API table is never refused, but neither is it a cure.
-	untested := !apis.Covers(int(line.Major), int(line.Minor)) && !s.query.startsWith(s.query.move.To.Version)
-	if !untested && s.query.startsWith(line) {
-		s.offerNewest(s.shelf.line(line))
+func (s *suggester) offerMinor(minor shelf) {
+	if len(minor) > 0 && (len(s.query.apis) == 0 || s.query.curedBy(minor[0].Version)) {
+		s.offerNewest(minor)
 	}
+}
+
+// curedBy reports whether the query's APIs are better off with v's minor. One
+// beyond the API table is never refused, but neither is it a cure.
+func (q *query) curedBy(v version.Version) bool {
+	return q.startsWith(v) && (apis.Covers(int(v.Major), int(v.Minor)) || q.startsWith(q.move.To.Version))
 }
 
 func (s *suggester) offerNewest(releases shelf) {
@@ -80,20 +96,21 @@ func (s *suggester) offerNewest(releases shelf) {
 	}
 }
 
-// offerNearest works outwards from a minor, and prefers the newer of two.
+// offerNearest starts at a minor, works outwards, and prefers the newer of two.
 func (s *suggester) offerNearest(wanted version.Version) {
-	older, newer := s.shelf.below(wanted.Line())-1, s.shelf.below(wanted.NextLine())
+	newer, _ := s.search(wanted)
+	older, rank := newer-1, minorRank(wanted)
 	for range maxMinorsTried {
-		hasOlder, hasNewer := older >= 0, newer < len(s.shelf)
+		hasOlder, hasNewer := older >= 0, newer < len(s.minors)
 		switch {
 		case len(s.found) == maxSuggestions || !hasOlder && !hasNewer:
 			return
-		case hasNewer && (!hasOlder || minorRank(s.shelf[newer].Version)-minorRank(wanted) <= minorRank(wanted)-minorRank(s.shelf[older].Version)):
-			s.offerLine(s.shelf[newer].Version)
-			newer = s.shelf.below(s.shelf[newer].NextLine())
+		case hasNewer && (!hasOlder || minorRank(s.minors[newer][0].Version)-rank <= rank-minorRank(s.minors[older][0].Version)):
+			s.offerMinor(s.minors[newer])
+			newer++
 		default:
-			s.offerLine(s.shelf[older].Version)
-			older = s.shelf.below(s.shelf[older].Line()) - 1
+			s.offerMinor(s.minors[older])
+			older--
 		}
 	}
 }

@@ -19,9 +19,9 @@ import (
 )
 
 const (
-	readHeaderTimeout = 5 * time.Second
-	readTimeout       = 10 * time.Second
-	writeTimeout      = resolver.MaxTimeout + readTimeout
+	// readTimeout covers the headers and a small body. A large one has its own pace.
+	readTimeout  = 5 * time.Second
+	writeTimeout = resolver.MaxTimeout + 2*readTimeout
 	// idleTimeout is above the API server's 90 s, so that it is the one to hang up
 	// and never sends a review down a closing connection.
 	idleTimeout    = 2 * time.Minute
@@ -61,7 +61,7 @@ func (s *Server) Listen(ctx context.Context, listeners []Listener) (*Serving, er
 		}
 		running := &http.Server{
 			Handler: s.Handler(l.Routes), ErrorLog: stdlog.New(errorLog{log}, "", 0), ConnState: limitConnections(log), MaxHeaderBytes: maxHeaderBytes,
-			ReadHeaderTimeout: readHeaderTimeout, ReadTimeout: readTimeout, WriteTimeout: writeTimeout, IdleTimeout: idleTimeout,
+			ReadHeaderTimeout: readTimeout, ReadTimeout: readTimeout, WriteTimeout: writeTimeout, IdleTimeout: idleTimeout,
 		}
 		serving.running = append(serving.running, running)
 		go func() {

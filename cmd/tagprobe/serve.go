@@ -109,6 +109,7 @@ func (s *service) run(ctx context.Context) error {
 	if s.configFile != "" {
 		files["configuration"] = current
 	}
+	go paceMemory(ctx)
 	go reload.Watch(ctx, files, hangups, log, counters.Reloaded)
 	go func() {
 		current.Get().Resolver.Warm(ctx)

@@ -69,7 +69,7 @@ func (d *Distribution) Spell(v version.Version) Spelling {
 // string makes of "+".
 func (d *Distribution) Read(text string) Spelling {
 	text = strings.TrimSpace(strings.TrimPrefix(text, "\uFEFF"))
-	if _, precision := version.Guess(text); precision == version.CoreOnly && strings.Contains(text, " ") {
+	if core, _, spaced := strings.Cut(text, " "); spaced && unread(core).Precision == version.CoreOnly {
 		text = strings.Join(strings.FieldsFunc(text, func(c rune) bool { return c == ' ' || c == '+' }), "+")
 	}
 	for _, template := range [...]*version.Template{d.Version, d.Tag} {

@@ -12,7 +12,7 @@ import (
 // MaxLength is the length of the longest version, tag or template.
 const MaxLength = 128
 
-// field is a placeholder. The numeric ones index [Version.numbers].
+// field is a placeholder. The numeric ones come first.
 type field int
 
 const (
@@ -120,7 +120,16 @@ func (t *Template) has(f field) bool {
 }
 
 func (v *Version) number(f field) *uint32 {
-	return [...]*uint32{major: &v.Major, minor: &v.Minor, patch: &v.Patch, build: &v.Build}[f]
+	switch f {
+	case major:
+		return &v.Major
+	case minor:
+		return &v.Minor
+	case patch:
+		return &v.Patch
+	default:
+		return &v.Build
+	}
 }
 
 // Write spells v.
