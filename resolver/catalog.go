@@ -53,9 +53,12 @@ func (v *view) blind() string { return cmp.Or(v.unavailable, v.partial, v.empty)
 
 var emptyCatalog catalog
 
+// usualImages is room enough to keep the work for a built-in kind on the stack.
+const usualImages = 6
+
 // browse returns the catalog of a target, from lists that are fit for need.
 func (r *Resolver) browse(ctx context.Context, in *evidence.Inquiry, t *target, need evidence.Need) view {
-	listings := make([]evidence.Listing, len(t.listed))
+	listings := append(make([]evidence.Listing, 0, usualImages), make([]evidence.Listing, len(t.listed))...)
 	in.List(ctx, t.listed, need, listings)
 	v := view{catalog: &emptyCatalog}
 	var fingerprint uint64

@@ -56,7 +56,7 @@ func (c *inspection) report(warnings []string, denyUnknown bool) *Report {
 	report.Problems = append(c.imageProblems(a), c.problems...)
 	c.addHint(report)
 
-	var refusals, doubts []string
+	refusals, doubts := make([]string, 0, usualImages), []string(nil)
 	for _, p := range report.Problems {
 		switch p.Weight {
 		case Breach:
@@ -71,9 +71,9 @@ func (c *inspection) report(warnings []string, denyUnknown bool) *Report {
 			a.Warnings = append(a.Warnings, p.Message)
 		}
 	}
-	a.Allowed = refusals == nil && (a.Verdict == answer.Exists || !denyUnknown)
+	a.Allowed = len(refusals) == 0 && (a.Verdict == answer.Exists || !denyUnknown)
 	switch {
-	case refusals != nil:
+	case len(refusals) > 0:
 		a.Message = strings.Join(refusals, "; ")
 	case doubts != nil:
 		a.Message = strings.Join(doubts, "; ")

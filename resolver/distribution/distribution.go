@@ -56,9 +56,12 @@ func (s *Spelling) Comparable() bool {
 }
 
 // Spell returns the spelling of a version.
-func (d *Distribution) Spell(v version.Version) Spelling {
-	s := Spelling{Text: d.Version.Write(v), Version: v, Precision: version.Full}
-	if s.Tag = s.Text; d.Tag != d.Version {
+func (d *Distribution) Spell(v version.Version) Spelling { return d.spelled(v, d.Version.Write(v)) }
+
+// spelled takes text that one of the templates writes for v.
+func (d *Distribution) spelled(v version.Version, text string) Spelling {
+	s := Spelling{Text: text, Version: v, Precision: version.Full, Tag: text}
+	if d.Tag != d.Version {
 		s.Tag = d.Tag.Write(v)
 	}
 	return s
@@ -68,6 +71,9 @@ func (d *Distribution) Spell(v version.Version) Spelling {
 // with or without its "v", spelled as a tag, or with the space that a query
 // string makes of "+".
 func (d *Distribution) Read(text string) Spelling {
+	if v, ok := d.Version.Read(text); ok && v.Stable() {
+		return d.spelled(v, text)
+	}
 	text = strings.TrimSpace(strings.TrimPrefix(text, "\uFEFF"))
 	if core, _, spaced := strings.Cut(text, " "); spaced && unread(core).Precision == version.CoreOnly {
 		text = strings.Join(strings.FieldsFunc(text, func(c rune) bool { return c == ' ' || c == '+' }), "+")
@@ -91,9 +97,7 @@ func (d *Distribution) Read(text string) Spelling {
 func (d *Distribution) ReadExact(text string) Spelling {
 	for _, template := range [...]*version.Template{d.Version, d.Tag} {
 		if v, ok := template.Read(text); ok {
-			s := d.Spell(v)
-			s.Text = text
-			return s
+			return d.spelled(v, text)
 		}
 	}
 	return unread(text)

@@ -61,9 +61,10 @@ const (
 
 // List fills listings with what each source lists. A nil source lists nothing.
 func (in *Inquiry) List(ctx context.Context, sources []*Source, need Need, listings []Listing) {
+	room := make([]*registry.List, len(sources)) // for one endpoint each, which is usual
 	in.settle(ctx, func() {
 		for i, source := range sources {
-			listings[i] = Listing{Lists: listings[i].Lists[:0]}
+			listings[i] = Listing{Lists: room[i : i : i+1]}
 			if source == nil {
 				continue
 			}
