@@ -3,7 +3,6 @@ package admission
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tagprobe/tagprobe/resolver"
@@ -210,9 +209,6 @@ func (c *claim) blame(p *resolver.Problem) (fields []field) {
 	}
 	return fields
 }
-
-// withText returns the field with text shown as its value.
-func (f field) withText(text string) field { return field{strconv.Quote(text), f.path} }
 
 // same reports whether two claims would be checked and judged alike.
 func (c *claim) same(other *claim) bool {

@@ -132,7 +132,7 @@ func cleanPath(text string) (string, error) {
 	switch first, _, _ := strings.Cut(path, "."); {
 	case !pathGrammar.MatchString(path):
 		return "", fmt.Errorf(`%q is not a path; join keys with dots, and write [] for each item of a list, as in "spec.pools[].version"`, text)
-	case first == "status" || first == "apiVersion" || first == "kind":
+	case first == "status" || first == "apiVersion" || first == "kind" || strings.TrimRight(path, "[]") == "spec":
 		return "", fmt.Errorf("%q is not something that an object asks for; name a field under spec", text)
 	}
 	return path, nil

@@ -13,7 +13,10 @@ import (
 const maxDepth = 1000
 
 // decoder reads JSON in one pass, and checks the syntax of what it skips.
-type decoder struct{ *jsontext.Decoder }
+type decoder struct {
+	*jsontext.Decoder
+	data []byte
+}
 
 // decode calls read for the one value that data must hold.
 func decode(data []byte, read func(decoder) error) error {
@@ -31,7 +34,7 @@ func decode(data []byte, read func(decoder) error) error {
 }
 
 func newDecoder(data []byte) decoder {
-	return decoder{jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true))}
+	return decoder{jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true)), data}
 }
 
 func tooDeep(data []byte) bool {
@@ -89,6 +92,13 @@ func (d decoder) text(quotedName []byte, into *string) error {
 	}
 	*into = token.String()
 	return nil
+}
+
+// raw reads a value as a part of the data, with no copy.
+func (d decoder) raw() ([]byte, error) {
+	value, err := d.ReadValue()
+	end := int(d.InputOffset())
+	return d.data[end-len(value) : end], err
 }
 
 func (d decoder) skip() error {

@@ -1,23 +1,21 @@
 package admission
 
 import (
-	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
 )
 
-// maxText bounds what is taken from one field. No valid version, name or
-// reference is as long, so a text that is cut stays invalid.
-const maxText = 1024
-
 // Object is a Kubernetes object without its status and managed fields, which make
-// up most of its size and none of what is checked.
+// up most of its size and none of what is checked. It refers to the data that it
+// was read from.
 type Object struct {
 	// APIVersion is "group/version", or the version alone in the core group.
 	APIVersion, Kind string
 
-	root, metadata, spec field
+	spec []byte
+	// root holds the other members, metadata among them.
+	root, metadata field
 }
 
 // ParseObject reads an object from JSON.
@@ -35,8 +33,8 @@ func (d decoder) object() (*Object, error) {
 		o    Object
 		kept strings.Builder
 	)
-	kept.Grow(2048)
-	err := d.copyMembers("an object", &kept, func(name []byte) error {
+	kept.Grow(1024)
+	err := d.copyMembers("an object", &kept, func(name []byte) (err error) {
 		switch string(name) {
 		case `"apiVersion"`:
 			return d.text(name, &o.APIVersion)
@@ -44,6 +42,9 @@ func (d decoder) object() (*Object, error) {
 			return d.text(name, &o.Kind)
 		case `"status"`:
 			return d.skip()
+		case `"spec"`:
+			o.spec, err = d.raw()
+			return err
 		case `"metadata"`:
 			writeName(&kept, name)
 			return d.copyMembers("metadata", &kept, func(name []byte) error {
@@ -56,7 +57,7 @@ func (d decoder) object() (*Object, error) {
 		return d.copyMember(&kept, name)
 	})
 	o.root = field{json: kept.String()}
-	o.metadata, o.spec = o.root.get("metadata"), o.root.get("spec")
+	o.metadata = o.root.get("metadata")
 	return &o, err
 }
 
@@ -93,7 +94,7 @@ func (o *Object) Namespace() string { return o.metadata.get("namespace").text() 
 // get returns the field at a path of keys. A dot within a key is escaped.
 func (o *Object) get(path string) field {
 	if rest, ok := strings.CutPrefix(path, "spec."); ok {
-		return field{gjson.Get(o.spec.json, rest).Raw, path}
+		return field{gjson.GetBytes(o.spec, rest).Raw, path}
 	}
 	if rest, ok := strings.CutPrefix(path, "metadata."); ok {
 		return field{gjson.Get(o.metadata.json, rest).Raw, path}
@@ -106,84 +107,4 @@ func (o *Object) get(path string) field {
 func (o *Object) each(path string, visit func(found, item field)) {
 	head, rest, repeats := strings.Cut(path, "[]")
 	o.get(head).walk(rest, repeats, field{}, visit)
-}
-
-func (f field) walk(path string, repeats bool, item field, visit func(found, item field)) {
-	if !repeats {
-		if f.set() {
-			visit(f, item)
-		}
-		return
-	}
-	head, rest, repeats := strings.Cut(strings.TrimPrefix(path, "."), "[]")
-	f.items(func(item field) {
-		found := item
-		if head != "" {
-			found = item.get(head)
-		}
-		found.walk(rest, repeats, item, visit)
-	})
-}
-
-// field is a value in an object, with the path at which users know it. Its JSON
-// is empty if it is absent.
-type field struct{ json, path string }
-
-func (f field) get(path string) field {
-	found := field{gjson.Get(f.json, path).Raw, path}
-	if f.path != "" {
-		found.path = f.path + "." + path
-	}
-	return found
-}
-
-// firstSet returns the first of some fields that has text, or else the last.
-func (f field) firstSet(paths ...string) (found field) {
-	for _, path := range paths {
-		if found = f.get(path); found.filled() {
-			break
-		}
-	}
-	return found
-}
-
-// items calls visit for each item of a list.
-func (f field) items(visit func(field)) {
-	if !strings.HasPrefix(f.json, "[") {
-		return
-	}
-	gjson.Parse(f.json).ForEach(func(index, item gjson.Result) bool {
-		visit(field{item.Raw, f.path + "[" + strconv.Itoa(int(index.Num)) + "]"})
-		return true
-	})
-}
-
-// set reports whether the field has any value, even false.
-func (f field) set() bool { return f.json != "" && f.json != "null" }
-
-// filled reports whether the field has a value that is not false or empty.
-func (f field) filled() bool {
-	switch f.json {
-	case "", "null", "false", `""`, "[]", "{}":
-		return false
-	}
-	return true
-}
-
-// string returns a string's content, and the JSON of any other value.
-func (f field) string() string {
-	switch {
-	case !f.set():
-		return ""
-	case f.json[0] == '"':
-		return gjson.Parse(f.json).Str
-	}
-	return f.json
-}
-
-// text is string, as a bounded copy: it may end up in a cache, where it must not
-// keep its whole object alive.
-func (f field) text() string {
-	text := f.string()
-	return strings.Clone(text[:min(len(text), maxText)])
 }

@@ -17,7 +17,7 @@ type Review struct {
 	Object, OldObject *Object
 }
 
-// ParseReview reads an AdmissionReview. It keeps no reference to data.
+// ParseReview reads an AdmissionReview. The result refers to data.
 func ParseReview(data []byte) (*Review, error) {
 	var (
 		review           = Review{Object: &Object{}, OldObject: &Object{}}
