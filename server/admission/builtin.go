@@ -1,26 +1,10 @@
 package admission
 
-import (
-	"regexp"
-
-	"github.com/tagprobe/tagprobe/resolver/distribution"
-)
+import "github.com/tagprobe/tagprobe/resolver/distribution"
 
 const controlPlanes = "controlplane.cluster.x-k8s.io"
 
-var (
-	betas = []string{"v1beta1", "v1beta2"}
-
-	never           = regexp.MustCompile(`^"Never"$`)
-	none            = regexp.MustCompile(`^"none"$`)
-	importsImages   = regexp.MustCompile(`images? import|(?:docker|nerdctl|podman)(?: [^;|&]*)? load`)
-	containerdHosts = regexp.MustCompile(`containerd/certs\.d|registry\.mirrors|registries\.conf`)
-	patchesImage    = regexp.MustCompile(`"path":\s*"[^"]*/kube-(?:apiserver|controller-manager|scheduler)[^"/]*\.(?:json|yaml)"`)
-	setsImage       = regexp.MustCompile(`image\b`)
-	talosImages     = regexp.MustCompile(`(?:kubelet|apiServer|controllerManager|scheduler|proxy)\b.*image\b`)
-	talosMirrors    = regexp.MustCompile(`mirrors|RegistryMirror|imageCache`)
-	namesRegistry   = regexp.MustCompile(`"name":\s*"(?i:[a-z]*(?:imageRepository|registry|airGap)[a-z]*)",\s*"value":\s*(?:"[^"]|true|\{\s*")`)
-)
+var betas = []string{"v1beta1", "v1beta2"}
 
 // builtin describes each controller as its source composes image references.
 var builtin = []kind{
@@ -54,12 +38,13 @@ var builtin = []kind{
 			registry: "spec.kubeadmConfigSpec.clusterConfiguration.imageRepository",
 			flags:    []string{"spec.kubeadmConfigSpec.clusterConfiguration.apiServer.extraArgs"},
 			signs: []sign{
-				{"spec.kubeadmConfigSpec.initConfiguration.nodeRegistration.imagePullPolicy", never, notPulled},
-				{"spec.kubeadmConfigSpec.joinConfiguration.nodeRegistration.imagePullPolicy", never, notPulled},
+				{"spec.kubeadmConfigSpec.initConfiguration.nodeRegistration.imagePullPolicy", isNever, notPulled},
+				{"spec.kubeadmConfigSpec.joinConfiguration.nodeRegistration.imagePullPolicy", isNever, notPulled},
 				{"spec.kubeadmConfigSpec.preKubeadmCommands[]", importsImages, notPulled},
-				{"spec.kubeadmConfigSpec.preKubeadmCommands[]", containerdHosts, ownMirrors},
+				{"spec.kubeadmConfigSpec.preKubeadmCommands[]", setsMirrors, ownMirrors},
 				{"spec.kubeadmConfigSpec.files[]", importsImages, notPulled},
-				{"spec.kubeadmConfigSpec.files[]", containerdHosts, ownMirrors},
+				{"spec.kubeadmConfigSpec.files[]", setsMirrors, ownMirrors},
+				{"spec.kubeadmConfigSpec.files[]", patchesImage, overridden},
 			},
 		}},
 	},
@@ -78,7 +63,7 @@ var builtin = []kind{
 			signs: []sign{
 				{"spec.agentConfig.airGapped", nil, notPulled},
 				{"spec.privateRegistriesConfig.mirrors", nil, ownMirrors},
-				{"spec.files[].path", regexp.MustCompile(`/registries\.yaml"`), ownMirrors},
+				{"spec.files[].path", setsMirrors, ownMirrors},
 			},
 		}},
 	},
@@ -137,9 +122,9 @@ var k0smotron = []rule{{
 }}
 
 func talosSigns(config string) []sign {
-	signs := []sign{{config + ".generateType", none, overridden}}
+	signs := []sign{{config + ".generateType", isNone, overridden}}
 	for _, patches := range []string{".configPatches[]", ".strategicPatches[]"} {
-		signs = append(signs, sign{config + patches, talosImages, overridden}, sign{config + patches, talosMirrors, ownMirrors})
+		signs = append(signs, sign{config + patches, setsTalosImage, overridden}, sign{config + patches, setsTalosMirror, ownMirrors})
 	}
 	return signs
 }

@@ -21,8 +21,10 @@ type claim struct {
 	// at is the field of the version, and places holds those of the other problems.
 	at     field
 	places []place
-	// excuse says why a missing image may do no harm, if so.
-	excuse string
+	// clues may show that a missing image does no harm, and doubt says why the
+	// images are a guess, if they are.
+	clues []clue
+	doubt string
 	// placeholder is a field that a template has yet to fill, if there is one.
 	placeholder field
 	remarks     []remark
@@ -78,7 +80,7 @@ func (k *kind) claims(o *Object, set *distribution.Set) []*claim {
 	}
 	if !k.knows(o.APIVersion) {
 		for _, c := range claims {
-			c.excuse = "tagprobe does not know this API version"
+			c.doubt = "tagprobe does not know this API version"
 		}
 	}
 	return claims
@@ -100,7 +102,7 @@ func (r *rule) eachVersion(o *Object, visit func(at, item field)) {
 }
 
 func (r *rule) claim(o *Object, at field, set *distribution.Set) *claim {
-	c := &claim{at: at, excuse: excuse(o, r.signs)}
+	c := &claim{at: at, clues: findClues(o, r.signs)}
 	q := &c.request
 	q.Distribution, q.Version, q.Exact = r.distribution, cmp.Or(c.read(at), r.fallback), true
 	q.Bare, q.AllowMinor, q.RegistryField = r.bare, r.allowMinor, r.registry
@@ -118,7 +120,7 @@ func (r *rule) claim(o *Object, at field, set *distribution.Set) *claim {
 	}
 	for _, path := range r.images {
 		if o.get(path).filled() {
-			c.excuse = cmp.Or(c.excuse, path+" "+overridden)
+			c.doubt = cmp.Or(c.doubt, path+" "+overridden)
 		}
 	}
 	if r.compose != nil && !r.compose(o, c) {
@@ -135,7 +137,7 @@ func (r *rule) imageClaim(o *Object, path string) *claim {
 	if host, _, ok := strings.Cut(at.string(), "/"); !ok || !strings.ContainsAny(host, ".:") {
 		return nil
 	}
-	c := &claim{at: at, excuse: excuse(o, r.signs)}
+	c := &claim{at: at, clues: findClues(o, r.signs)}
 	c.request.Image, c.request.RegistryField = c.read(at), path
 	return c
 }
@@ -149,7 +151,7 @@ func (c *claim) place(set *distribution.Set, suffixPicks bool) {
 	}
 	q.Distribution = d.Name
 	if !named && !readable(set, q.Version) {
-		c.excuse = cmp.Or(c.excuse, "no distribution describes this version, so its registry is a guess")
+		c.doubt = cmp.Or(c.doubt, "no distribution describes this version, so its registry is a guess")
 	}
 	if c.noProxy && d.Component("kube-proxy") != nil {
 		q.Component = slices.DeleteFunc(d.ComponentNames(), func(name string) bool { return name == "kube-proxy" })
@@ -216,5 +218,5 @@ func (c *claim) same(other *claim) bool {
 	return a.Version == b.Version && a.Image == b.Image && a.Distribution == b.Distribution && a.Registry == b.Registry &&
 		a.Workerless == b.Workerless && slices.Equal(a.Images, b.Images) && slices.Equal(a.Component, b.Component) &&
 		slices.Equal(a.API, b.API) && slices.Equal(a.Feature, b.Feature) &&
-		len(c.places) == len(other.places) && (c.excuse == "") == (other.excuse == "")
+		len(c.places) == len(other.places) && c.sameExcuse(other)
 }

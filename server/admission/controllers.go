@@ -16,11 +16,6 @@ var controlPlane = [...]string{"kube-apiserver", "kube-controller-manager", "kub
 func kubeadmControlPlane(o *Object, c *claim) bool {
 	c.noProxy = o.get(`metadata.annotations.controlplane\.cluster\.x-k8s\.io/skip-kube-proxy`).set() ||
 		strings.Contains(o.get("spec.kubeadmConfigSpec.initConfiguration.skipPhases").json, `"addon/kube-proxy"`)
-	o.each("spec.kubeadmConfigSpec.files[]", func(file, _ field) {
-		if patchesImage.MatchString(file.json) && (setsImage.MatchString(file.json) || file.get("contentFrom").set()) {
-			c.excuse = cmp.Or(c.excuse, file.path+" "+overridden)
-		}
-	})
 	return true
 }
 

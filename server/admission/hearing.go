@@ -73,7 +73,7 @@ func (h *hearing) decide(d *Decision, waiver string, denyUnknown bool) {
 		refuse(h.placeholder, "this is an unfilled placeholder; fill it in first, as with envsubst, helm template or clusterctl generate", pardon)
 		return
 	case h.err != nil:
-		refuse(h.at, h.err.Error(), h.excuse)
+		refuse(h.at, h.err.Error(), h.excuse())
 		return
 	}
 	for i := range h.report.Problems {
@@ -81,13 +81,15 @@ func (h *hearing) decide(d *Decision, waiver string, denyUnknown bool) {
 		if p.Weight == resolver.Doubt {
 			d.Audit.Unchecked = cmp.Or(d.Audit.Unchecked, p.Message)
 		}
-		warns, pardon := p.Weight == resolver.Remark || p.Weight == resolver.Doubt && !denyUnknown, h.pardon(p)
-		for _, at := range h.blame(p) {
-			if warns {
-				d.add(at, p.Message, false)
-			} else {
-				refuse(at, p.Message, pardon)
-			}
+		fields := h.blame(p)
+		fields = fields[:min(len(fields), maxFindings)]
+		if p.Weight == resolver.Remark || p.Weight == resolver.Doubt && !denyUnknown {
+			d.add(fields[0], p.Message, false)
+			continue
+		}
+		pardon := h.pardon(p)
+		for _, at := range fields {
+			refuse(at, p.Message, pardon)
 		}
 	}
 	for _, warning := range h.report.Warnings {
@@ -101,9 +103,12 @@ const inherited = "it was so before this update"
 
 // pardon says why a problem is no ground for a denial, if so.
 func (h *hearing) pardon(p *resolver.Problem) string {
+	if p.Topic == resolver.AboutImages {
+		if excuse := h.excuse(); excuse != "" {
+			return excuse
+		}
+	}
 	switch {
-	case p.Topic == resolver.AboutImages && h.excuse != "":
-		return h.excuse
 	case p.Reason == answer.AirGapped && h.request.RegistryField == "":
 		return "the object has no field for its registry"
 	case p.Topic == resolver.AboutUpgrade && h.mayJump:
@@ -131,7 +136,7 @@ func (h *hearing) inherits(p *resolver.Problem) bool {
 		isNew := func(reference string) bool {
 			return !slices.ContainsFunc(h.priorReport.Images, func(i answer.Image) bool { return i.Reference == reference })
 		}
-		return h.prior.excuse == "" && !slices.ContainsFunc(p.References, isNew)
+		return !slices.ContainsFunc(p.References, isNew) && h.prior.excuse() == ""
 	}
 	if p.Topic == resolver.AboutVersion && h.prior.request.Version != h.request.Version || len(h.blame(p)) > len(h.prior.blame(p)) {
 		return false

@@ -1,7 +1,6 @@
 package admission
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -62,31 +61,3 @@ type rule struct {
 
 // gate ties a field to a feature of the distribution.
 type gate struct{ path, feature string }
-
-// sign is a field that, when filled, shows that nodes pull nothing, or do not pull
-// from where we would ask.
-type sign struct {
-	path string
-	// pattern, if set, must match the field's JSON.
-	pattern *regexp.Regexp
-	meaning string
-}
-
-// The meanings of signs. Each continues the path of its field.
-const (
-	notPulled  = "shows that nodes do not pull it"
-	ownMirrors = "declares its own mirrors"
-	overridden = "may override the images"
-)
-
-// excuse returns what the first sign that an object shows means, or nothing.
-func excuse(o *Object, signs []sign) (text string) {
-	for _, s := range signs {
-		o.each(s.path, func(found, _ field) {
-			if text == "" && found.filled() && (s.pattern == nil || s.pattern.MatchString(found.json)) {
-				text = found.path + " " + s.meaning
-			}
-		})
-	}
-	return text
-}
