@@ -1,9 +1,14 @@
 package admission_test
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/tagprobe/tagprobe/test/fakeregistry"
+)
 
 func TestKamaji(t *testing.T) {
 	const mirrored = "controlPlane: {deployment: {registrySettings: {registry: mirror.example.com/k8s, "
+	digest := fakeregistry.DefaultImage.Digest
 	playAll(t, "", map[string]scenario{
 		"released": allowed(tenant("kubernetes: {version: v1.25.16}")),
 		"never released": denied(tenant("kubernetes: {version: v1.25.90}"),
@@ -24,6 +29,8 @@ func TestKamaji(t *testing.T) {
 		"add-ons that are off": allowed(tenant("kubernetes: {version: v1.25.16}, addons: {konnectivity: null}")),
 		"Konnectivity's default": denied(tenant("kubernetes: {version: v1.25.16}, addons: {konnectivity: {}}"),
 			"spec.addons.konnectivity.server: proxy-server v0.25.0 is not in", "spec.addons.konnectivity.agent: proxy-agent v0.25.0 is not in"),
+		"pinned by digest": allowed(tenant("kubernetes: {version: v1.30.14}, addons: {kubeProxy: {imageTag: 'v9@" + digest + "'}, " +
+			"konnectivity: {agent: {image: registry.k8s.io/kas-network-proxy/proxy-agent@sha256, version: '" + digest[len("sha256:"):] + "'}}}")),
 		"Konnectivity by minor": allowed(tenant("kubernetes: {version: v1.30.14}, addons: {konnectivity: {}}")),
 		"Konnectivity half pinned": denied(tenant("kubernetes: {version: v1.25.16}, addons: {konnectivity: {server: {version: v0.30.3}}}"),
 			"spec.addons.konnectivity.agent: v0.25.0"),

@@ -164,10 +164,11 @@ func sameImages(d, other *distribution.Distribution, q *resolver.Request) bool {
 	return other != d && slices.Equal(d.ComponentNames(), other.ComponentNames()) && d.ReadExact(q.Version).Tag == other.ReadExact(q.Version).Tag
 }
 
-// readable reports whether text is a minor, or is in some distribution's spelling.
+// readable reports whether text is a minor, or is some distribution's version,
+// however it was typed.
 func readable(set *distribution.Set, text string) bool {
 	return slices.ContainsFunc(set.All, func(d *distribution.Distribution) bool {
-		precision := d.ReadExact(text).Precision
+		precision := d.Read(text).Precision
 		return precision == version.Full || precision == version.MinorOnly
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/tagprobe/tagprobe/registry"
 	"github.com/tagprobe/tagprobe/resolver"
 )
 
@@ -35,9 +36,9 @@ func kamajiControlPlane(o *Object, c *claim) bool {
 }
 
 // kamaji adds the control plane's images, which Kamaji joins as plain text.
-func (c *claim) kamaji(registry field, suffix string, names [3]field) {
-	c.request.RegistryField, c.request.Images = registry.path, make([]resolver.Image, 0, 6)
-	prefix := cmp.Or(c.read(registry), kamajiRegistry)
+func (c *claim) kamaji(home field, suffix string, names [3]field) {
+	c.request.RegistryField, c.request.Images = home.path, make([]resolver.Image, 0, 6)
+	prefix := cmp.Or(c.read(home), kamajiRegistry)
 	for i, component := range controlPlane {
 		c.request.Images = append(c.request.Images, resolver.Image{
 			Component: component, Registry: prefix, Repository: cmp.Or(c.read(names[i]), component), Verbatim: true, Suffix: suffix,
@@ -49,11 +50,9 @@ func (c *claim) kamaji(registry field, suffix string, names [3]field) {
 // control plane's registry settings.
 func (c *claim) kamajiAddons(addons field) {
 	if proxy := addons.get("kubeProxy"); proxy.set() {
-		repository, tag := proxy.get("imageRepository"), proxy.get("imageTag")
-		c.addPart(proxy, resolver.Image{
-			Component: "kube-proxy", Registry: cmp.Or(c.read(repository), kamajiRegistry), Repository: "kube-proxy",
-			Tag: strings.ReplaceAll(c.read(tag), "+", "_"), RegistryField: repository.path,
-		})
+		prefix := proxy.get("imageRepository")
+		spec := resolver.Image{Component: "kube-proxy", Registry: cmp.Or(c.read(prefix), kamajiRegistry), Repository: "kube-proxy", RegistryField: prefix.path}
+		c.addPart(proxy, pinned(spec, strings.ReplaceAll(c.read(proxy.get("imageTag")), "+", "_")))
 	}
 	if konnectivity := addons.get("konnectivity"); konnectivity.set() {
 		c.konnectivity("konnectivity-server", konnectivity.get("server"), konnectivityServer)
@@ -63,9 +62,18 @@ func (c *claim) kamajiAddons(addons field) {
 
 func (c *claim) konnectivity(component string, side field, otherwise string) {
 	image := side.get("image")
-	spec := resolver.Image{Component: component, Repository: cmp.Or(c.read(image), otherwise), Tag: c.read(side.get("version")), RegistryField: image.path}
-	if spec.Tag == "" {
-		spec.Template = "v0.{minor}.0"
+	spec := resolver.Image{Component: component, Repository: cmp.Or(c.read(image), otherwise), Template: "v0.{minor}.0", RegistryField: image.path}
+	c.addPart(side, pinned(spec, c.read(side.get("version"))))
+}
+
+// pinned gives an image a tag of its own, if there is one. Since the two are joined
+// as text, people also put a digest there, which is then what a node pulls.
+func pinned(image resolver.Image, tag string) resolver.Image {
+	if tag == "" {
+		return image
 	}
-	c.addPart(side, spec)
+	if image.Template, image.Tag = "", tag; strings.Contains(image.Repository+tag, "@") {
+		image.Repository, image.Tag = registry.SplitReference(image.Repository + ":" + tag)
+	}
+	return image
 }

@@ -51,7 +51,7 @@ func TestRuntimeConfig(t *testing.T) {
 
 func TestDeclaredKindsAndFeatures(t *testing.T) {
 	playAll(t, policies, map[string]scenario{
-		"exact":          denied(acmeCluster("version: 1.30.14, registry: registry.k8s.io"), "spec.version: did you mean v1.30.14?"),
+		"exact":          denied(acmeCluster("version: 1.30.14"), "spec.version: did you mean v1.30.14?"),
 		"its registry":   denied(acmeCluster("version: v1.31.14, registry: mirror.example.com/k8s"), "spec.version: mirror.example.com/k8s"),
 		"absent field":   allowed(acmeCluster("version: v1.29.14, swap: null, pools: [{name: a}]")),
 		"recent enough":  allowed(acmeCluster("version: v1.30.14, swap: true")),

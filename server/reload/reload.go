@@ -44,7 +44,7 @@ func (v *Value[T]) Get() *T { return v.current.Load() }
 func (v *Value[T]) Refresh(force bool) (changed bool, err error) {
 	contents := make([][]byte, len(v.paths))
 	for i, path := range v.paths {
-		if contents[i], err = ReadFile(path); err != nil {
+		if contents[i], err = v.read(i, path); err != nil {
 			return false, err
 		}
 	}
@@ -64,6 +64,22 @@ func (v *Value[T]) Refresh(force bool) (changed bool, err error) {
 	v.current.Store(next)
 	v.built = contents
 	return true, nil
+}
+
+// read keeps a file from seeming to be empty, which can be valid too: a pipe has
+// its text only once, and "command > file" leaves none while the command runs.
+func (v *Value[T]) read(i int, path string) ([]byte, error) {
+	if v.built == nil {
+		return ReadFile(path)
+	}
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return v.built[i], nil
+	}
+	text, err := ReadFile(path)
+	if err == nil && len(text) == 0 && len(v.built[i]) > 0 {
+		err = fmt.Errorf("%s has become empty", path)
+	}
+	return text, err
 }
 
 // ReadFile returns a file's text in UTF-8, without a byte order mark. An empty

@@ -2,6 +2,7 @@ package reload_test
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -57,8 +58,11 @@ func TestWatch(t *testing.T) {
 		if expect(time.Minute, "one", true); builds.Load() != 1 {
 			t.Errorf("an unchanged file was built %d times", builds.Load())
 		}
-		swap("") // half written
+		swap("t") // half written
 		expect(500*time.Millisecond, "one", true)
+		swap("")
+		expect(time.Minute, "one", false)
+		logs.TakeAll()
 		swap("two")
 		expect(time.Second, "two", true)
 		swap("bad")
@@ -73,6 +77,19 @@ func TestWatch(t *testing.T) {
 		signals <- syscall.SIGHUP
 		expect(0, "three", true)
 	})
+}
+
+func TestAPipeIsReadOnce(t *testing.T) {
+	reader, writer, err := os.Pipe()
+	must(t, err)
+	defer reader.Close()
+	_, err = writer.WriteString("text")
+	must(t, errors.Join(err, writer.Close()))
+	value, err := reload.Load(func(contents [][]byte) (*string, error) { return new(string(contents[0])), nil }, fmt.Sprint("/dev/fd/", reader.Fd()))
+	must(t, err)
+	if _, err := value.Refresh(true); err != nil || *value.Get() != "text" {
+		t.Errorf("got %q, %v", *value.Get(), err)
+	}
 }
 
 func TestReadFile(t *testing.T) {

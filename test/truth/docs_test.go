@@ -19,6 +19,7 @@ func TestExamplesAreValid(t *testing.T) {
 		"/etc/tagprobe/secrets/pull/.dockerconfigjson", service.WriteFile(t, "pull", "{}"))
 	fenced, whole := regexp.MustCompile("(?s)```yaml\n(.*?)```"), regexp.MustCompile("(?s)(.+)")
 	for file, example := range map[string]*regexp.Regexp{
+		"docs/admission.md": fenced, "docs/configuration.md": fenced,
 		"docs/registries.md": fenced, "docs/distributions.md": fenced, "deploy/examples/kubermatic-2022.yaml": whole,
 	} {
 		text, err := os.ReadFile(filepath.Join(service.Root(t), file))
