@@ -90,7 +90,7 @@ func (bs *bodies) read(ctx context.Context, w http.ResponseWriter, r *http.Reque
 
 // enlarge moves a body to a buffer from the budget, if one is free in time.
 func (bs *bodies) enlarge(ctx context.Context, b *body, size int) bool {
-	class := bits.Len(uint(size + bytes.MinRead)) //nolint:gosec // a size is not negative
+	class := bits.Len(uint(size + bytes.MinRead))
 	ctx, cancel := context.WithTimeout(ctx, largeBodyWait)
 	defer cancel()
 	if bs.budget.Acquire(ctx, 1<<class) != nil {

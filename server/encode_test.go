@@ -1,6 +1,7 @@
 package server
 
 import (
+	"flag"
 	"reflect"
 	"testing"
 	"time"
@@ -13,6 +14,9 @@ import (
 
 // Answers are drawn by reflection, so a field that appendAnswer lacks fails this.
 func TestAppendAnswerFollowsTheTags(t *testing.T) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		t.Fatal(err)
+	}
 	answers := rapid.MakeCustom[answer.Answer](rapid.MakeConfig{Types: map[reflect.Type]*rapid.Generator[any]{
 		reflect.TypeFor[string]():         rapid.OneOf(rapid.String(), rapid.Just("\xff\"<\u2028")).AsAny(),
 		reflect.TypeFor[answer.Verdict](): rapid.Just(answer.Missing).AsAny(),

@@ -58,8 +58,9 @@ func keepHeadroom(percent int) {
 	}, percent)
 }
 
+// gcPercent moves in steps of 100, since each change stops the world.
 func gcPercent(live uint64) int {
-	return int(min(max(100*(headroom/max(live, 1)), 100), maxGCPercent))
+	return int(min(max(100*(headroom/max(live, 1)), 100), maxGCPercent)) //nolint:gosec // at most maxGCPercent
 }
 
 func readMetric(name string) uint64 {
