@@ -86,11 +86,13 @@ func TestFootprint(t *testing.T) {
 	rest, _, err := tagprobe.tagprobe.Memory()
 	must(t, err)
 	compare(t, s.hits(tagprobe), misses(tagprobe), s.upgrades(tagprobe))
-	_, peak, err := tagprobe.tagprobe.Memory()
+	time.Sleep(10 * time.Second)
+	restAgain, peak, err := tagprobe.tagprobe.Memory()
 	must(t, err)
 
 	heading("Footprint", "Figure", "Measured", "Target")
 	row("start to ready, polled every 5 ms", millis(median(starts)), target("100 ms", median(starts) < readyLimit))
 	row("resident at rest, lists loaded", mebibytes(rest), target("24 MiB", rest <= restLimit))
 	row("resident at peak, under checks, misses and updates", mebibytes(peak), target("48 MiB", peak <= peakLimit))
+	row("resident at rest, 10 s after that load", mebibytes(restAgain), target("24 MiB", restAgain <= restLimit))
 }
