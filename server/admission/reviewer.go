@@ -9,7 +9,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -39,7 +38,7 @@ type namedKind struct {
 
 // Kinds returns the name of each kind that is checked, as in [Decision.Kind].
 func (r *Reviewer) Kinds() (names []string) {
-	for k := range maps.Values(r.kinds) {
+	for _, k := range r.kinds {
 		names = append(names, k.name)
 	}
 	return names
