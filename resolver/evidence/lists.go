@@ -15,8 +15,6 @@ const listRetry = 2 * time.Second
 type Listing struct {
 	// Lists holds one list for each endpoint that has a usable one.
 	Lists []*registry.List
-	// At is when the oldest of them was asked for.
-	At time.Time
 	// Stale says that one of them has expired and cannot be renewed.
 	Stale bool
 	// Failure is why some endpoint has no fresh list, or nil.
@@ -105,9 +103,6 @@ func (in *Inquiry) addList(source *Source, e *registry.Endpoint, need Need, list
 		listing.Stale = true
 	}
 	listing.Lists = append(listing.Lists, entry.Value)
-	if listing.At.IsZero() || entry.At.Before(listing.At) {
-		listing.At = entry.At
-	}
 }
 
 // renewList starts a load if the entry is due, and updates it to say so. It

@@ -102,8 +102,10 @@ func (r *rule) imageClaim(o *Object, path string) *claim {
 func (c *claim) pickDistribution(set *distribution.Set, suffixPicks bool) {
 	q := &c.request
 	d, named := set.Get(q.Distribution), q.Registry != "" || q.Images != nil
-	if other := set.BySuffix(q.Version); other != nil && (q.Distribution == "" || suffixPicks && sameImages(d, other, q)) {
-		d = other
+	if open := q.Distribution == ""; open || suffixPicks {
+		if other := set.BySuffix(q.Version); other != nil && (open || sameImages(d, other, q)) {
+			d = other
+		}
 	}
 	q.Distribution = d.Name
 	if !named && !readable(set, q.Version) {

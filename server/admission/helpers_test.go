@@ -58,11 +58,11 @@ func parse(t testing.TB, text string) *admission.Object {
 		if err != nil {
 			t.Fatal(err)
 		}
-		object, err := admission.ParseObject(data)
+		review, err := admission.ParseReview([]byte(reviewOf(`"operation":"CREATE","object":` + string(data))))
 		if err != nil {
 			t.Fatal(err)
 		}
-		return object
+		return review.Object
 	}
 	return nil
 }

@@ -18,15 +18,6 @@ type Object struct {
 	root, metadata field
 }
 
-// ParseObject reads an object from JSON.
-func ParseObject(data []byte) (object *Object, err error) {
-	err = decode(data, func(d decoder) (err error) {
-		object, err = d.object()
-		return err
-	})
-	return object, err
-}
-
 // object reads an object, which is empty for null.
 func (d decoder) object() (*Object, error) {
 	var (

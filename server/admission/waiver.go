@@ -16,7 +16,8 @@ const (
 // object, so they count only when they arrive.
 func (k *kind) waiver(o, old *Object) string {
 	arrives := func(path string) bool {
-		return o.get(path).set() && (old == nil || old.get(path).json != o.get(path).json)
+		mark := o.get(path)
+		return mark.set() && (old == nil || old.get(path).json != mark.json)
 	}
 	switch {
 	case strings.EqualFold(strings.TrimSpace(o.get("metadata.annotations."+skipAnnotation).string()), "true"):
@@ -37,5 +38,9 @@ func (k *kind) waiver(o, old *Object) string {
 
 // isPaused takes an annotation by its presence, as controllers do.
 func (k *kind) isPaused(o *Object) bool {
-	return k.paused != "" && o.get(k.paused).set() && o.get(k.paused).json != "false"
+	if k.paused == "" {
+		return false
+	}
+	paused := o.get(k.paused)
+	return paused.set() && paused.json != "false"
 }
