@@ -16,6 +16,7 @@ import (
 	"slices"
 	"sync"
 	"time"
+	"unique"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 	"go.uber.org/zap"
@@ -48,7 +49,7 @@ type Client struct {
 	options    Options
 	rules      rules
 	connectors map[*rule]*connector // the nil rule has the default settings
-	endpoints  *lru.Cache[string, *Endpoint]
+	endpoints  *lru.Cache[EndpointID, *Endpoint]
 	hosts      sync.Map // the *host of every endpoint so far, by name
 }
 
@@ -69,7 +70,7 @@ func New(config Config, options Options) (*Client, error) {
 	for _, r := range compiled {
 		c.connectors[r] = &connector{key: r.key, settings: &r.Settings, options: &c.options}
 	}
-	c.endpoints, err = lru.New[string, *Endpoint](maxEndpoints)
+	c.endpoints, err = lru.New[EndpointID, *Endpoint](maxEndpoints)
 	return c, err
 }
 
@@ -117,11 +118,12 @@ func (c *Client) Endpoints(repository Name) []*Endpoint {
 }
 
 func (c *Client) endpoint(name, original Name) *Endpoint {
-	e := &Endpoint{name: name, id: name.String(), connector: c.connectors[c.rules.find(name)]}
+	e, id := &Endpoint{name: name, connector: c.connectors[c.rules.find(name)]}, name.String()
 	if name.host != original.host {
 		e.namespace = original.host
-		e.id += "?ns=" + e.namespace
+		id += "?ns=" + e.namespace
 	}
+	e.id = EndpointID(unique.Make(id))
 	if known, ok := c.endpoints.Get(e.id); ok {
 		return known
 	}

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/url"
 	"time"
+	"unique"
 
 	"go.uber.org/zap"
 
@@ -34,7 +35,7 @@ type Endpoint struct {
 	name Name
 	// namespace is the host that the node believes it pulls from, if another.
 	namespace string
-	id        string
+	id        EndpointID
 	host      *host
 	connector *connector
 	session   session
@@ -43,9 +44,12 @@ type Endpoint struct {
 // Name returns the repository's name at this host.
 func (e *Endpoint) Name() Name { return e.name }
 
-// ID is equal for endpoints that are asked the same questions, also across
-// configurations.
-func (e *Endpoint) ID() string { return e.id }
+// EndpointID is equal for endpoints that are asked the same questions, also across
+// configurations. As a map's key it costs no more than a pointer.
+type EndpointID unique.Handle[string]
+
+// ID returns the endpoint's identity.
+func (e *Endpoint) ID() EndpointID { return e.id }
 
 // PullThrough reports whether the endpoint is a proxy cache.
 func (e *Endpoint) PullThrough() bool { return e.connector.settings.PullThrough }

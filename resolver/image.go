@@ -42,11 +42,12 @@ func (i *image) tag(s *distribution.Spelling) string {
 	}
 }
 
-func reference(repository, tag string) string {
+// beforeTag returns what joins a repository to a tag or to "@" and a digest.
+func beforeTag(tag string) string {
 	if strings.HasPrefix(tag, "@") {
-		return repository + tag
+		return ""
 	}
-	return repository + ":" + tag
+	return ":"
 }
 
 func (r *Resolver) newImage(d *distribution.Distribution, spec Image) image {

@@ -15,18 +15,17 @@ import (
 
 // sentences writes one sentence for each group of images that fared alike, so
 // that the four images of a release take one sentence and not four.
-func (c *inspection) sentences(set imageSet, write func(text *strings.Builder, first int, others imageSet)) string {
-	var text strings.Builder
-	text.Grow(256)
+func (c *inspection) sentences(set imageSet, write func(first int, others imageSet)) string {
+	c.text.begin()
 	for set != 0 {
 		first := set.first()
 		group := c.those(set, func(i int) bool { return c.alike(first, i) })
-		if set &^= group; text.Len() > 0 {
-			text.WriteString("; ")
+		write(first, group&^(1<<first))
+		if set &^= group; set != 0 {
+			c.text.write("; ")
 		}
-		write(&text, first, group&^(1<<first))
 	}
-	return text.String()
+	return c.text.end()
 }
 
 func (c *inspection) alike(i, j int) bool {
@@ -42,30 +41,24 @@ func (c *inspection) place(i int) string {
 	return c.target.images[i].place
 }
 
-func writeAll(text *strings.Builder, words ...string) {
-	for _, word := range words {
-		text.WriteString(word)
-	}
-}
-
 // writeOthers writes " (nor are a, b and c)", with one or many in the lead.
-func (c *inspection) writeOthers(text *strings.Builder, others imageSet, one, many string) {
+func (c *inspection) writeOthers(others imageSet, one, many string) {
 	if others == 0 {
 		return
 	}
 	if others&(others-1) == 0 {
 		many = one
 	}
-	writeAll(text, " (", many)
+	c.text.write(" (", many)
 	for separator := " "; others != 0; {
-		writeAll(text, separator, c.target.images[others.first()].label)
+		c.text.write(separator, c.target.images[others.first()].label)
 		if others &= others - 1; others&(others-1) == 0 {
 			separator = " and "
 		} else {
 			separator = ", "
 		}
 	}
-	text.WriteByte(')')
+	c.text.write(")")
 }
 
 func (c *inspection) sayPresent(stale bool) string {
@@ -73,9 +66,9 @@ func (c *inspection) sayPresent(stale bool) string {
 	if stale {
 		verb = " was last seen in "
 	}
-	return c.sentences(c.all(), func(text *strings.Builder, first int, others imageSet) {
-		writeAll(text, c.target.images[first].label, " ", c.probes[first].Tag, verb, c.place(first))
-		c.writeOthers(text, others, "as is", "as are")
+	return c.sentences(c.all(), func(first int, others imageSet) {
+		c.text.write(c.target.images[first].label, " ", c.probes[first].Tag, verb, c.place(first))
+		c.writeOthers(others, "as is", "as are")
 	})
 }
 
@@ -83,27 +76,27 @@ func (c *inspection) sayMissing(set imageSet) string {
 	if invalid := c.withReason(set, answer.InvalidVersion); invalid != 0 {
 		return c.sayInvalid(invalid.first())
 	}
-	return c.sentences(set, func(text *strings.Builder, first int, others imageSet) {
+	return c.sentences(set, func(first int, others imageSet) {
 		finding := &c.findings[first]
-		writeAll(text, c.target.images[first].label, " ", c.probes[first].Tag)
+		c.text.write(c.target.images[first].label, " ", c.probes[first].Tag)
 		switch finding.Reason {
 		case answer.PlatformMissing:
-			writeAll(text, " in ", c.place(first), " has no image for ", enumerate(stringsOf(finding.Lacking), "or"))
-			c.writeOthers(text, others, "nor has", "nor have")
+			c.text.write(" in ", c.place(first), " has no image for ", enumerate(stringsOf(finding.Lacking), "or"))
+			c.writeOthers(others, "nor has", "nor have")
 			return
 		case answer.NotMirrored:
-			writeAll(text, " is released but not in your mirror ", c.place(first))
+			c.text.write(" is released but not in your mirror ", c.place(first))
 		case answer.RepositoryNotFound:
-			writeAll(text, " is not in ", c.place(first), ", which has no such repository")
+			c.text.write(" is not in ", c.place(first), ", which has no such repository")
 		default:
-			writeAll(text, " is not in ", c.place(first))
+			c.text.write(" is not in ", c.place(first))
 		}
-		c.writeOthers(text, others, "nor is", "nor are")
+		c.writeOthers(others, "nor is", "nor are")
 		if finding.Reason == answer.NotMirrored {
-			writeAll(text, "; copy ", enumerate(c.upstreamReferences(others|1<<first), "and"))
+			c.text.write("; copy ", enumerate(c.upstreamReferences(others|1<<first), "and"))
 		}
 		if c.move.To.Precision == version.MinorOnly && c.allowMinor {
-			writeAll(text, ", and no other ", c.spellLine(c.move.To.Version), " is listed")
+			c.text.write(", and no other ", c.spellLine(c.move.To.Version), " is listed")
 		}
 	})
 }
@@ -111,10 +104,14 @@ func (c *inspection) sayMissing(set imageSet) string {
 func (c *inspection) upstreamReferences(set imageSet) (references []string) {
 	for i := range c.findings {
 		if set.has(i) {
-			references = append(references, reference(c.target.images[i].upstream.Name.String(), c.probes[i].Tag))
+			references = append(references, c.upstreamReference(i))
 		}
 	}
 	return references
+}
+
+func (c *inspection) upstreamReference(i int) string {
+	return c.target.images[i].upstream.Name.String() + beforeTag(c.probes[i].Tag) + c.probes[i].Tag
 }
 
 func (c *inspection) sayInvalid(i int) string {
@@ -132,23 +129,23 @@ func (c *inspection) sayInvalid(i int) string {
 }
 
 func (c *inspection) sayUnknown(set imageSet) string {
-	return c.sentences(set, func(text *strings.Builder, first int, others imageSet) {
-		writeAll(text, "cannot tell whether ", c.target.images[first].label, " ", c.probes[first].Tag, " is in ", c.place(first))
-		c.writeOthers(text, others, "nor", "nor")
-		writeAll(text, ": ", c.findings[first].Detail)
+	return c.sentences(set, func(first int, others imageSet) {
+		c.text.write("cannot tell whether ", c.target.images[first].label, " ", c.probes[first].Tag, " is in ", c.place(first))
+		c.writeOthers(others, "nor", "nor")
+		c.text.write(": ", c.findings[first].Detail)
 	})
 }
 
 func (c *inspection) sayAirGapped(set imageSet) string {
-	return c.sentences(set, func(text *strings.Builder, first int, others imageSet) {
+	return c.sentences(set, func(first int, others imageSet) {
 		image := &c.target.images[first]
-		writeAll(text, image.label, " ", c.probes[first].Tag, " would come from the public ", c.place(first))
-		c.writeOthers(text, others, "as would", "as would")
+		c.text.write(image.label, " ", c.probes[first].Tag, " would come from the public ", c.place(first))
+		c.writeOthers(others, "as would", "as would")
 		field := cmp.Or(image.RegistryField, c.registryField, "distributions."+c.d.Name+".registry")
 		if c.target.lone() {
 			field = "the image's registry"
 		}
-		writeAll(text, ", but this site is air-gapped; set ", field, " to your mirror")
+		c.text.write(", but this site is air-gapped; set ", field, " to your mirror")
 	})
 }
 
@@ -157,25 +154,29 @@ func (c *inspection) sayStale(set imageSet) string {
 	return "the answer is stale, from " + finding.At.UTC().Format(time.RFC3339) + ": " + finding.Detail
 }
 
-// sayHint offers the best suggestion, and claims no more for it than was seen.
-func (c *inspection) sayHint(problem *Problem, spelled string) string {
+// withHint returns a problem's message with the best suggestion, and claims no
+// more for that than was seen.
+func (c *inspection) withHint(problem *Problem, spelled string) string {
 	best, asked := c.suggestions[0], &c.move.To
+	c.text.begin()
+	c.text.write(problem.Message, "; ")
 	switch {
 	case problem.Topic != AboutImages || problem.Reason == answer.PlatformMissing: // lists show no platforms
-		return "try " + spelled
+		c.text.write("try ", spelled)
 	case asked.Precision == version.Unreadable || problem.Subject != "":
-		return spelled + " is listed for every image"
+		c.text.write(spelled, " is listed for every image")
 	case best.Line() != asked.Version.Line():
-		return "the nearest usable version there is " + spelled
+		c.text.write("the nearest usable version there is ", spelled)
 	case asked.Precision != version.MinorOnly && best.Core() == asked.Version.Core():
-		return "did you mean " + spelled + "?"
+		c.text.write("did you mean ", spelled, "?")
 	case c.view.partial != "":
-		return "the newest " + c.spellLine(best) + " in its partial list is " + spelled
+		c.text.write("the newest ", c.spellLine(best), " in its partial list is ", spelled)
+	case c.view.stable.line(best).newest().Version != best:
+		c.text.write("the newest usable ", c.spellLine(best), " there is ", spelled)
+	default:
+		c.text.write("the newest ", c.spellLine(best), " there is ", spelled)
 	}
-	if c.view.stable.line(best).newest().Version != best {
-		return "the newest usable " + c.spellLine(best) + " there is " + spelled
-	}
-	return "the newest " + c.spellLine(best) + " there is " + spelled
+	return c.text.end()
 }
 
 // enumerate joins words as "a, b and c".

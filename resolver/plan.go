@@ -166,7 +166,7 @@ func (p *planner) verify(ctx context.Context, steps []distribution.Spelling) (fa
 func (p *planner) check(ctx context.Context, in *evidence.Inquiry, s distribution.Spelling) *answer.Answer {
 	q := p.query
 	q.move.To, q.allowMinor = s, true
-	return &p.resolver.check(ctx, in, q).Answer
+	return p.resolver.check(ctx, in, q)
 }
 
 // explainGap says why no path goes on from a stop: the next minor has no version

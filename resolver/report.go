@@ -38,26 +38,44 @@ func (c *inspection) withReason(among imageSet, reason answer.Reason) imageSet {
 
 func (c *inspection) all() imageSet { return 1<<len(c.findings) - 1 }
 
-// report decides the query. It is a pure function of the inspection.
-func (c *inspection) report(warnings []string, denyUnknown bool) *Report {
-	report := &Report{Answer: answer.Answer{
+// report overwrites a with the decision, which is a pure function of the inspection.
+func (c *inspection) report(a *answer.Answer, warnings []string, denyUnknown bool) {
+	*a = answer.Answer{
 		Version: clip(c.move.To.Text), Warnings: warnings, Violations: []answer.Violation{},
-		Suggestions: make([]string, len(c.suggestions)), Images: c.evidence(),
-	}}
-	a := &report.Answer
+		Suggestions: resized(a.Suggestions, len(c.suggestions)), Images: resized(a.Images, len(c.findings)),
+	}
 	if d := cmp.Or(c.target.key.distribution, c.target.kin); d != nil {
 		a.Distribution = d.Name
+	}
+	for i := range a.Images {
+		c.describe(i, &a.Images[i])
 	}
 	for i, v := range c.suggestions {
 		a.Suggestions[i] = c.spell(v)
 	}
 	a.Verdict, a.Reason = c.verdict(c.all())
 	a.Stale = a.Verdict == answer.Exists && slices.ContainsFunc(c.findings, func(f evidence.Finding) bool { return f.Stale })
-	report.Problems = append(c.imageProblems(a), c.problems...)
-	c.addHint(report)
+	if a.Verdict != answer.Exists || a.Stale {
+		c.addImageProblems()
+	}
+	c.problems = append(c.problems, c.objections...)
+	c.addHint(a)
+	c.conclude(a, denyUnknown)
+}
 
+// resized returns a list of n items to overwrite, in spare if that has room. It
+// is never nil, which JSON would show as null.
+func resized[T any](spare []T, n int) []T {
+	if spare == nil || cap(spare) < n {
+		return make([]T, n)
+	}
+	return spare[:n]
+}
+
+// conclude sorts the problems by weight, and words the message from the gravest.
+func (c *inspection) conclude(a *answer.Answer, denyUnknown bool) {
 	refusals, doubts := make([]string, 0, usualImages), []string(nil)
-	for _, p := range report.Problems {
+	for _, p := range c.problems {
 		switch p.Weight {
 		case Breach:
 			a.Violations = append(a.Violations, answer.Violation{Reason: p.Reason, Message: p.Message})
@@ -80,23 +98,19 @@ func (c *inspection) report(warnings []string, denyUnknown bool) *Report {
 	default:
 		a.Message = c.sayPresent(a.Stale)
 	}
-	return report
 }
 
-func (c *inspection) evidence() []answer.Image {
-	images := make([]answer.Image, len(c.findings))
-	for i := range images {
-		image, finding, tag := &c.target.images[i], &c.findings[i], clip(c.probes[i].Tag)
-		images[i] = answer.Image{
-			Component: image.Component, Reference: reference(image.name, tag),
-			Verdict: finding.Verdict, Reason: finding.Reason, Digest: finding.Digest,
-			CheckedAt: time.Unix(finding.At.Unix(), 0).UTC(),
-		}
-		if finding.Reason == answer.NotMirrored {
-			images[i].Upstream = reference(image.upstream.Name.String(), tag)
-		}
+// describe overwrites out with the evidence about one image.
+func (c *inspection) describe(i int, out *answer.Image) {
+	image, finding, tag := &c.target.images[i], &c.findings[i], clip(c.probes[i].Tag)
+	*out = answer.Image{
+		Component: image.Component, Reference: c.text.join(image.name, beforeTag(tag), tag),
+		Verdict: finding.Verdict, Reason: finding.Reason, Digest: finding.Digest,
+		CheckedAt: time.Unix(finding.At.Unix(), 0).UTC(),
 	}
-	return images
+	if finding.Reason == answer.NotMirrored {
+		out.Upstream = c.upstreamReference(i)
+	}
 }
 
 // verdict sums up some images. One that is missing settles it.
@@ -131,11 +145,8 @@ func (c *inspection) notAVersion() bool {
 	return !c.target.lone() && (precision == version.Unreadable || precision == version.MinorOnly && !c.allowMinor)
 }
 
-// imageProblems returns what is wrong with each part's images.
-func (c *inspection) imageProblems(a *answer.Answer) (problems []Problem) {
-	if a.Verdict == answer.Exists && !a.Stale {
-		return nil
-	}
+// addImageProblems adds what is wrong with each part's images.
+func (c *inspection) addImageProblems() {
 	images := c.target.images
 	for rest := c.all(); rest != 0; {
 		name := images[rest.first()].Part
@@ -145,17 +156,11 @@ func (c *inspection) imageProblems(a *answer.Answer) (problems []Problem) {
 			if set == 0 {
 				return
 			}
-			p := Problem{Topic: AboutImages, Subject: name, Weight: weight, Reason: answer.AirGapped, Message: say(set)}
+			p := Problem{Topic: AboutImages, Subject: name, Weight: weight, Reason: answer.AirGapped, Message: say(set), images: set}
 			if weight != Breach {
 				_, p.Reason = c.verdict(part)
 			}
-			p.References = make([]string, 0, len(images))
-			for i := range images {
-				if set.has(i) {
-					p.References = append(p.References, a.Images[i].Reference)
-				}
-			}
-			problems = append(problems, p)
+			c.problems = append(c.problems, p)
 		}
 		missing, unknown := c.withVerdict(part, answer.Missing), c.withVerdict(part, answer.Unknown)
 		public := c.those(unknown, func(i int) bool { return images[i].airGapped })
@@ -168,16 +173,28 @@ func (c *inspection) imageProblems(a *answer.Answer) (problems []Problem) {
 			add(c.those(part, func(i int) bool { return c.findings[i].Stale }), Remark, c.sayStale)
 		}
 	}
-	return problems
 }
 
 // addHint puts the best suggestion on the first problem that it would solve.
-func (c *inspection) addHint(report *Report) {
+func (c *inspection) addHint(a *answer.Answer) {
 	if c.view.partial != "" {
-		report.Warnings = append(report.Warnings, "suggestions come from a partial list: "+c.view.partial)
+		a.Warnings = append(a.Warnings, "suggestions come from a partial list: "+c.view.partial)
 	}
-	i := slices.IndexFunc(report.Problems, Problem.versionMatters)
+	i := slices.IndexFunc(c.problems, Problem.versionMatters)
 	if i >= 0 && len(c.suggestions) > 0 {
-		report.Problems[i].Message += "; " + c.sayHint(&report.Problems[i], report.Suggestions[0])
+		c.problems[i].Message = c.withHint(&c.problems[i], a.Suggestions[0])
 	}
+}
+
+// itemize returns a copy of the problems, with their references among images.
+func (c *inspection) itemize(images []answer.Image) []Problem {
+	problems := append([]Problem(nil), c.problems...)
+	for i := range problems {
+		for j := range images {
+			if p := &problems[i]; p.images.has(j) {
+				p.References = append(p.References, images[j].Reference)
+			}
+		}
+	}
+	return problems
 }

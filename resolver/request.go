@@ -82,6 +82,8 @@ type Problem struct {
 	Message string
 	// References holds the images that a problem about images concerns.
 	References []string
+
+	images imageSet
 }
 
 // versionMatters reports whether p is a refusal that another version could avoid.

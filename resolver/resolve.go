@@ -94,7 +94,7 @@ func (r *Resolver) parseRange(text string) (*version.Range, error) {
 func (r *Resolver) resolve(ctx context.Context, in *evidence.Inquiry, q query, w *wish) *answer.Answer {
 	if w.versions == nil && w.named.Precision != version.Unreadable {
 		q.move.To = w.named
-		return &r.check(ctx, in, q).Answer
+		return r.check(ctx, in, q)
 	}
 	var lists view
 	for _, need := range []evidence.Need{evidence.Presence, evidence.Absence} {
@@ -113,7 +113,7 @@ func (r *Resolver) resolve(ctx context.Context, in *evidence.Inquiry, q query, w
 	blind := lists.blind()
 	if blind == "" && w.named.Precision != version.Unreadable {
 		q.move.To, q.allowMinor = w.named, true
-		return &r.check(ctx, in, q).Answer
+		return r.check(ctx, in, q)
 	}
 	a := &answer.Answer{
 		Verdict: answer.Missing, Reason: answer.VersionNotFound, Distribution: q.d.Name, Version: w.text,
@@ -125,7 +125,7 @@ func (r *Resolver) resolve(ctx context.Context, in *evidence.Inquiry, q query, w
 		a.Reason, a.Message = q.sayUnlistable(blind)
 		return a
 	}
-	for _, v := range q.suggest(lists.catalog) {
+	for _, v := range q.suggest(lists.catalog, nil) {
 		a.Suggestions = append(a.Suggestions, q.spell(v))
 	}
 	return a
@@ -144,7 +144,7 @@ func (r *Resolver) newestUsable(ctx context.Context, in *evidence.Inquiry, q que
 			continue
 		}
 		q.move.To, checked = q.d.Spell(found.Version), checked+1
-		a := &r.check(ctx, in, q).Answer
+		a := r.check(ctx, in, q)
 		if a.Verdict != answer.Missing {
 			return a
 		}
@@ -155,7 +155,7 @@ func (r *Resolver) newestUsable(ctx context.Context, in *evidence.Inquiry, q que
 	}
 	for found := range lists.stable.within(w.versions) {
 		q.move.To = q.d.Spell(found.Version)
-		return &r.check(ctx, in, q).Answer
+		return r.check(ctx, in, q)
 	}
 	return nil
 }

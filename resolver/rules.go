@@ -99,11 +99,11 @@ func (q *query) allowedMoves(upgrades *distribution.Upgrades, move *distribution
 	}
 	highest.Minor += min(upgrades.MaxMinorStep, math.MaxInt32)
 	var text strings.Builder
-	writeAll(&text, "it may go to versions from ", lowest, " through ", q.spellLine(highest))
+	fmt.Fprintf(&text, "it may go to versions from %s through %s", lowest, q.spellLine(highest))
 	for _, exception := range upgrades.Exceptions {
 		if exception.From.Contains(from) {
-			if writeAll(&text, ", or to ", exception.To.String()); exception.Kubernetes != nil {
-				writeAll(&text, " when Kubernetes is ", exception.Kubernetes.String())
+			if fmt.Fprintf(&text, ", or to %s", exception.To); exception.Kubernetes != nil {
+				fmt.Fprintf(&text, " when Kubernetes is %s", exception.Kubernetes)
 			}
 		}
 	}

@@ -18,11 +18,12 @@ const (
 
 // suggest returns the versions to use in place of the one in question: the same
 // one spelled right, the newest patch of its minor, then the nearest minors.
-func (q *query) suggest(c *catalog) []version.Version {
+// They take the place of what spare holds.
+func (q *query) suggest(c *catalog, spare []version.Version) []version.Version {
 	if len(c.advised) == 0 {
-		return nil
+		return spare[:0]
 	}
-	s := suggester{query: q, minors: c.advised, found: make([]version.Version, 0, maxSuggestions)}
+	s := suggester{query: q, minors: c.advised, found: spare[:0]}
 	wanted := s.minors[len(s.minors)-1].newest().Version
 	if asked := &q.move.To; asked.Precision != version.Unreadable {
 		if wanted = asked.Version; asked.Precision != version.MinorOnly {

@@ -45,25 +45,36 @@ type reply[T any] interface {
 	Text() string
 }
 
-// form is a question with its parameters bound, which is worth keeping for the
-// next request.
-type form[Q any] struct {
+// form is a question with its parameters bound and room for its answer, which are
+// worth keeping for the next request.
+type form[Q, T any] struct {
 	question Q
 	manner   manner
 	params   answer.Params
+	spare    *T
+}
+
+// asker answers a question, and may do so by overwriting spare.
+type asker[Q, T any] func(r *resolver.Resolver, ctx context.Context, question *Q, spare *T) (*T, error)
+
+// afresh makes an asker of a method that has no use for a spare answer.
+func afresh[Q, T any](ask func(*resolver.Resolver, context.Context, *Q) (*T, error)) asker[Q, T] {
+	return func(r *resolver.Resolver, ctx context.Context, question *Q, _ *T) (*T, error) {
+		return ask(r, ctx, question)
+	}
 }
 
 // lookup returns the handler that fills a question from the query string and asks it.
-func lookup[Q, T any, R reply[T]](s *Server, bind func(*Q) answer.Params, ask func(*resolver.Resolver, context.Context, *Q) (R, error)) handler {
+func lookup[Q, T any, R reply[T]](s *Server, bind func(*Q) answer.Params, ask asker[Q, T]) handler {
 	forms := sync.Pool{New: func() any {
-		f := new(form[Q])
+		f := &form[Q, T]{spare: new(T)}
 		f.params = append(bind(&f.question), f.manner.params()...)
 		return f
 	}}
 	return func(w http.ResponseWriter, r *http.Request) int {
-		f := forms.Get().(*form[Q])
+		f := forms.Get().(*form[Q, T])
 		defer forms.Put(f)
-		*f = form[Q]{params: f.params}
+		*f = form[Q, T]{params: f.params, spare: f.spare}
 		if err := cmp.Or(f.params.Decode(r.URL.RawQuery), f.manner.validate()); err != nil {
 			return writeProblem(w, badRequest(err))
 		}
@@ -72,19 +83,19 @@ func lookup[Q, T any, R reply[T]](s *Server, bind func(*Q) answer.Params, ask fu
 			return writeProblem(w, badRequest(err))
 		}
 		defer cancel()
-		result, err := ask(s.options.Backend().Resolver, ctx, &f.question)
+		result, err := ask(s.options.Backend().Resolver, ctx, &f.question, f.spare)
 		if err != nil {
 			return writeProblem(w, badRequest(err))
 		}
 		status := http.StatusOK
 		if f.manner.fail {
-			status = outcomeStatus[result.Outcome()]
+			status = outcomeStatus[R(result).Outcome()]
 		}
 		if strings.EqualFold(f.manner.format, "text") {
 			w.Header().Set("X-Content-Type-Options", "nosniff")
-			return write(w, status, textType, []byte(result.Text()))
+			return write(w, status, textType, []byte(R(result).Text()))
 		}
-		return writeJSON(w, status, jsonType, (*T)(result))
+		return writeJSON(w, status, jsonType, result)
 	}
 }
 

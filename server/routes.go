@@ -47,10 +47,10 @@ type route struct {
 func (s *Server) routes() map[string]*route {
 	scrape := s.options.Metrics.Handler()
 	return map[string]*route{
-		"/v1/check":              {group: lookupRoutes, get: lookup(s, (*answer.Question).Params, (*resolver.Resolver).Check), post: s.checkAll},
-		"/v1/resolve":            {group: lookupRoutes, get: lookup(s, (*answer.Question).Params, (*resolver.Resolver).Resolve)},
-		"/v1/versions":           {group: lookupRoutes, get: lookup(s, (*answer.VersionsQuestion).Params, (*resolver.Resolver).Versions)},
-		"/v1/plan":               {group: lookupRoutes, get: lookup(s, (*answer.PlanQuestion).Params, (*resolver.Resolver).Plan)},
+		"/v1/check":              {group: lookupRoutes, get: lookup(s, (*answer.Question).Params, (*resolver.Resolver).CheckInto), post: s.checkAll},
+		"/v1/resolve":            {group: lookupRoutes, get: lookup(s, (*answer.Question).Params, afresh((*resolver.Resolver).Resolve))},
+		"/v1/versions":           {group: lookupRoutes, get: lookup(s, (*answer.VersionsQuestion).Params, afresh((*resolver.Resolver).Versions))},
+		"/v1/plan":               {group: lookupRoutes, get: lookup(s, (*answer.PlanQuestion).Params, afresh((*resolver.Resolver).Plan))},
 		"/v1/gatekeeper":         {group: lookupRoutes, post: s.gatekeeper, refuse: refuseGatekeeper},
 		"/":                      {group: lookupRoutes, get: s.page},
 		"/v1/admission/validate": {group: admissionRoute, post: s.validate},

@@ -46,7 +46,10 @@ type Source struct {
 	Configured bool
 }
 
-type tagKey struct{ endpoint, tag string }
+type tagKey struct {
+	endpoint registry.EndpointID
+	tag      string
+}
 
 // Store holds the evidence. It outlives reloads of the configuration, and is
 // safe for concurrent use.
@@ -55,7 +58,7 @@ type Store struct {
 	life      context.Context //nolint:containedctx // see above
 	log       *zap.Logger
 	loaded    cache.Signal
-	lists     *cache.Cache[string, *registry.List]
+	lists     *cache.Cache[registry.EndpointID, *registry.List]
 	manifests *cache.Cache[tagKey, *registry.Manifest]
 	// answered holds when each repository, and any under each prefix, last showed a tag.
 	answered *lru.Cache[registry.Name, time.Time]
@@ -64,7 +67,7 @@ type Store struct {
 // NewStore returns an empty store whose loads end when life does.
 func NewStore(life context.Context, log *zap.Logger) *Store {
 	s := &Store{life: life, log: log}
-	s.lists = cache.New[string, *registry.List](cache.Limits{
+	s.lists = cache.New[registry.EndpointID, *registry.List](cache.Limits{
 		Protected: configuredListBytes, Ordinary: otherListBytes, Loads: maxListLoads, FailureSize: listOverheadBytes,
 	}, &s.loaded)
 	s.manifests = cache.New[tagKey, *registry.Manifest](cache.Limits{
