@@ -8,7 +8,7 @@ import (
 )
 
 func TestTagsAreASet(t *testing.T) {
-	tag := rapid.StringMatching(`[ab][a.]{0,5}|v{128}`)
+	tag := rapid.StringMatching(`[ab][aq1.]{0,3}[abq12A]?|v{128}`)
 	rapid.Check(t, func(t *rapid.T) {
 		var (
 			tags, reversed Tags
