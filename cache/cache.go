@@ -56,14 +56,15 @@ func New[K comparable, V any](limits Limits, loaded *Signal) *Cache[K, V] {
 }
 
 // Get returns what is known about key, which is the zero Entry if nothing is.
-func (c *Cache[K, V]) Get(key K) Entry[V] {
+func (c *Cache[K, V]) Get(key K) (entry Entry[V]) {
 	c.mu.Lock()
-	defer c.mu.Unlock()
-	var entry Entry[V]
 	if held := c.find(key); held != nil {
 		entry = held.entry
 	}
-	entry.LoadingSince = c.loading[key]
+	if len(c.loading) > 0 {
+		entry.LoadingSince = c.loading[key]
+	}
+	c.mu.Unlock()
 	return entry
 }
 

@@ -103,11 +103,10 @@ func (c *inspection) conclude(a *answer.Answer, denyUnknown bool) {
 // describe overwrites out with the evidence about one image.
 func (c *inspection) describe(i int, out *answer.Image) {
 	image, finding, tag := &c.target.images[i], &c.findings[i], clip(c.probes[i].Tag)
-	*out = answer.Image{
-		Component: image.Component, Reference: c.text.join(image.name, beforeTag(tag), tag),
-		Verdict: finding.Verdict, Reason: finding.Reason, Digest: finding.Digest,
-		CheckedAt: time.Unix(finding.At.Unix(), 0).UTC(),
-	}
+	*out = answer.Image{}
+	out.Component, out.Reference = image.Component, c.text.join(image.name, beforeTag(tag), tag)
+	out.Verdict, out.Reason, out.Digest = finding.Verdict, finding.Reason, finding.Digest
+	out.CheckedAt = time.Unix(finding.At.Unix(), 0).UTC()
 	if finding.Reason == answer.NotMirrored {
 		out.Upstream = c.upstreamReference(i)
 	}

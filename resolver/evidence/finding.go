@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -48,7 +47,7 @@ func (in *Inquiry) Find(ctx context.Context, probes []Probe, findings []Finding)
 	look := func() {
 		for i := range probes {
 			if probes[i].Source != nil {
-				findings[i] = in.find(&probes[i])
+				in.find(&probes[i], &findings[i])
 			}
 		}
 	}
@@ -58,33 +57,30 @@ func (in *Inquiry) Find(ctx context.Context, probes []Probe, findings []Finding)
 	}
 }
 
-func (in *Inquiry) find(probe *Probe) Finding {
-	wake := in.wake
-	t := in.try(probe.Source, probe)
-	if t.verdict.Verdict == answer.Exists && !t.verdict.Stale {
+// find overwrites verdict with the finding on a probe.
+func (in *Inquiry) find(probe *Probe, verdict *Finding) {
+	wake, t := in.wake, tally{verdict: verdict}
+	if in.try(&t, probe.Source, probe); verdict.Verdict == answer.Exists && !verdict.Stale {
 		in.wake = wake // the other endpoints no longer matter
-		return t.verdict
+		return
 	}
-	var upstream tally
-	missed := t.verdict.Verdict == answer.Missing && t.verdict.Reason != answer.PlatformMissing
+	upstream := tally{verdict: new(Finding)}
+	missed := verdict.Verdict == answer.Missing && verdict.Reason != answer.PlatformMissing
 	if probe.Upstream != nil && (missed || t.likelyMiss) {
-		upstream = in.try(probe.Upstream, &Probe{Tag: probe.Tag})
-	}
-	if !missed {
-		return t.verdict
+		in.try(&upstream, probe.Upstream, &Probe{Tag: probe.Tag})
 	}
 	upstreamAgrees := probe.Proxied && upstream.verdict.Verdict == answer.Missing && upstream.proxy == nil && upstream.hidden == nil
 	switch {
+	case !missed:
 	case t.proxy != nil && !upstreamAgrees:
-		return unconfirmed(t.proxy, " is a pull-through cache, whose not-found can hide a failure, and no upstream confirms it")
+		*verdict = unconfirmed(t.proxy, " is a pull-through cache, whose not-found can hide a failure, and no upstream confirms it")
 	case t.hidden != nil:
-		return unconfirmed(t.hidden, " denies having the repository, which can also mean that the credentials may not see it")
+		*verdict = unconfirmed(t.hidden, " denies having the repository, which can also mean that the credentials may not see it")
 	case t.proxy != nil: // a cache has no repository until the first pull
-		t.verdict.Reason = upstream.verdict.Reason
+		verdict.Reason = upstream.verdict.Reason
 	case upstream.verdict.Verdict == answer.Exists:
-		t.verdict.Reason = answer.NotMirrored
+		verdict.Reason = answer.NotMirrored
 	}
-	return t.verdict
 }
 
 func unconfirmed(e *registry.Endpoint, doubt string) Finding {
@@ -93,7 +89,7 @@ func unconfirmed(e *registry.Endpoint, doubt string) Finding {
 
 // tally sums up the endpoints of a source.
 type tally struct {
-	verdict Finding
+	verdict *Finding
 	// likelyMiss says that a request is pending for a tag that a list lacks.
 	likelyMiss bool
 	// proxy and hidden are endpoints whose not-found could hide a failure: a
@@ -103,8 +99,8 @@ type tally struct {
 
 // try goes through the endpoints as a node would. It moves on from one that
 // fails or lacks the tag, and does not wait long for one that is slow.
-func (in *Inquiry) try(source *Source, probe *Probe) tally {
-	t := tally{verdict: Finding{Verdict: answer.Missing, Reason: answer.RepositoryNotFound}}
+func (in *Inquiry) try(t *tally, source *Source, probe *Probe) {
+	*t.verdict = Finding{Verdict: answer.Missing, Reason: answer.RepositoryNotFound}
 	mayAsk := true
 	for i, e := range source.Endpoints {
 		s := in.sight(source, e, probe, mayAsk)
@@ -112,15 +108,16 @@ func (in *Inquiry) try(source *Source, probe *Probe) tally {
 		case present:
 			// The first endpoint that has the tag decides its platforms.
 			if mayAsk || len(probe.Platforms) == 0 {
-				return tally{verdict: s.exists(i)}
+				t.notePresent(&s, i)
+				return
 			}
 		case unfit:
 			if t.verdict.Verdict == answer.Missing {
-				t.verdict = Finding{Verdict: answer.Missing, Reason: answer.PlatformMissing, At: s.at, Digest: s.manifest.Digest, Lacking: probe.lacking(s.manifest)}
+				*t.verdict = Finding{Verdict: answer.Missing, Reason: answer.PlatformMissing, At: s.at, Digest: s.manifest.Digest, Lacking: probe.lacking(s.manifest)}
 			}
-			return t
+			return
 		case absent:
-			in.noteAbsent(&t, source, e, &s)
+			in.noteAbsent(t, source, e, &s)
 		case failed:
 			t.noteFailure(&s, i)
 		case pending:
@@ -132,7 +129,6 @@ func (in *Inquiry) try(source *Source, probe *Probe) tally {
 		case unasked:
 		}
 	}
-	return t
 }
 
 // errPending stands in for a verdict that a later look will replace.
@@ -167,18 +163,19 @@ func (in *Inquiry) noteAbsent(t *tally, source *Source, e *registry.Endpoint, s 
 func (t *tally) noteFailure(s *sighting, endpoint int) {
 	switch {
 	case s.remembered && !t.verdict.Stale:
-		t.verdict = s.exists(endpoint)
+		t.notePresent(s, endpoint)
 		t.verdict.Stale, t.verdict.Detail = true, s.failure.Detail
 	case t.verdict.Verdict == answer.Missing:
-		t.verdict = Finding{Verdict: answer.Unknown, Reason: s.failure.Reason, Detail: s.failure.Detail}
+		*t.verdict = Finding{Verdict: answer.Unknown, Reason: s.failure.Reason, Detail: s.failure.Detail}
 	}
 }
 
-func (s *sighting) exists(endpoint int) Finding {
-	return Finding{Verdict: answer.Exists, Reason: answer.Found, At: s.at, Digest: cmp.Or(s.manifest, noManifest).Digest, Endpoint: endpoint}
+func (t *tally) notePresent(s *sighting, endpoint int) {
+	*t.verdict = Finding{Verdict: answer.Exists, Reason: answer.Found}
+	if t.verdict.At, t.verdict.Endpoint = s.at, endpoint; s.manifest != nil {
+		t.verdict.Digest = s.manifest.Digest
+	}
 }
-
-var noManifest = &registry.Manifest{}
 
 // lacking returns the wanted platforms that a manifest has no image for.
 func (p *Probe) lacking(manifest *registry.Manifest) []registry.Platform {

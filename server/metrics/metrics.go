@@ -23,10 +23,11 @@ type Metrics struct {
 	all        *prometheus.Registry
 	registerer prometheus.Registerer
 
-	checks, reviews, registryRequests *prometheus.CounterVec
-	hits, misses                      prometheus.Counter
-	requestTimes, registryTimes       *prometheus.HistogramVec
-	reloaded                          prometheus.Gauge
+	checks                      checkCounters
+	reviews, registryRequests   *prometheus.CounterVec
+	hits, misses                prometheus.Counter
+	requestTimes, registryTimes *prometheus.HistogramVec
+	reloaded                    prometheus.Gauge
 }
 
 // New returns the metrics of one process.
@@ -41,7 +42,7 @@ func New(version string) *Metrics {
 	histogram := func(name, help string, buckets []float64, labels ...string) *prometheus.HistogramVec {
 		return with.NewHistogramVec(prometheus.HistogramOpts{Name: name, Help: help, Buckets: buckets}, labels)
 	}
-	m.checks = counter("checks_total", "Answers to checks, from every interface.", "distribution", "verdict", "reason")
+	m.checks.all = counter("checks_total", "Answers to checks, from every interface.", "distribution", "verdict", "reason")
 	m.reviews = counter("admission_reviews_total", "Admission reviews, by what came of them.", "kind", "result")
 	m.registryRequests = counter("registry_requests_total", "Requests to registries. A not-found is ok.", "registry", "operation", "result")
 	lookups := counter("cache_lookups_total", "Checks that the cache answered alone, and those that waited for a registry.", "result")
@@ -68,7 +69,7 @@ func (m *Metrics) Handler() http.Handler {
 
 // Answered counts one answer.
 func (m *Metrics) Answered(a *answer.Answer, cached bool) {
-	m.checks.WithLabelValues(a.Distribution, string(a.Verdict), string(a.Reason)).Inc()
+	m.checks.of(outcome{a.Distribution, a.Verdict, a.Reason}).Inc()
 	if cached {
 		m.hits.Inc()
 	} else {
