@@ -134,9 +134,8 @@ func (c *Cache[K, V]) store(key K, at time.Time, item Item[V]) {
 }
 
 func (c *Cache[K, V]) find(key K) *slot[V] {
-	if held, ok := c.protected.lru.Get(key); ok {
+	if held := c.protected.get(key); held != nil {
 		return held
 	}
-	held, _ := c.ordinary.lru.Get(key)
-	return held
+	return c.ordinary.get(key)
 }

@@ -42,8 +42,8 @@ func (r *Resolver) Inspect(ctx context.Context, request *Request) (*Report, erro
 }
 
 func (r *Resolver) answer(ctx context.Context, request *Request, lane registry.Lane, a *answer.Answer) (*inspection, error) {
-	q, err := r.parse(request, lane == registry.Lookup)
-	if err != nil {
+	var q query
+	if err := r.parse(&q, request, lane == registry.Lookup); err != nil {
 		return nil, err
 	}
 	in := r.inquire(ctx, lane)
@@ -59,8 +59,7 @@ func (r *Resolver) CheckAll(ctx context.Context, questions []answer.Question) ([
 	}
 	queries := make([]query, len(questions))
 	for i := range questions {
-		var err error
-		if queries[i], err = r.parse(&Request{Question: questions[i]}, true); err != nil {
+		if err := r.parse(&queries[i], &Request{Question: questions[i]}, true); err != nil {
 			return nil, fmt.Errorf("checks[%d]: %w", i, err)
 		}
 	}
@@ -85,8 +84,7 @@ func (r *Resolver) CheckAll(ctx context.Context, questions []answer.Question) ([
 
 // Validate reports whether a question is well formed, without answering it.
 func (r *Resolver) Validate(question *answer.Question) error {
-	_, err := r.parse(&Request{Question: *question}, true)
-	return err
+	return r.parse(new(query), &Request{Question: *question}, true)
 }
 
 // check returns the answer to a query.

@@ -67,7 +67,7 @@ func (r *Resolver) examined(examination Examination) (queries []query, err error
 	}
 	queries = make([]query, len(questions))
 	for i, question := range questions {
-		if queries[i], err = r.parse(&Request{Question: question}, false); err != nil {
+		if err := r.parse(&queries[i], &Request{Question: question}, false); err != nil {
 			return nil, err
 		}
 	}

@@ -25,10 +25,10 @@ type inspection struct {
 	suggestions          []version.Version
 	// blind says why a minor's patches could not all be seen, if so.
 	blind string
-	text  *slab
+	text  slab
 }
 
-var inspections = sync.Pool{New: func() any { return &inspection{text: new(slab)} }}
+var inspections = sync.Pool{New: func() any { return new(inspection) }}
 
 func (c *inspection) release() { inspections.Put(c) }
 
@@ -36,7 +36,8 @@ func (c *inspection) release() { inspections.Put(c) }
 // The caller releases the inspection.
 func (r *Resolver) inspect(ctx context.Context, in *evidence.Inquiry, q *query, a *answer.Answer) *inspection {
 	c := inspections.Get().(*inspection)
-	*c = inspection{query: *q, probes: c.probes, findings: c.findings, problems: c.problems[:0], suggestions: c.suggestions[:0], text: c.text}
+	c.query = *q
+	c.problems, c.suggestions, c.view, c.blind = c.problems[:0], c.suggestions[:0], view{}, ""
 	if q.move.To.Precision == version.MinorOnly && q.allowMinor {
 		r.completeMinor(ctx, in, c)
 	}

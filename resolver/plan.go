@@ -24,7 +24,8 @@ var oneMinorUp = &distribution.Upgrades{MaxMinorStep: 1}
 // Plan finds the upgrade path with the fewest steps, through the newest complete,
 // allowed patch of each minor on the way.
 func (r *Resolver) Plan(ctx context.Context, question *answer.PlanQuestion) (*answer.Plan, error) {
-	q, err := r.parseScope(&Request{Question: answer.Question{
+	var q query
+	err := r.parseScope(&q, &Request{Question: answer.Question{
 		Distribution: question.Distribution, Registry: question.Registry, Component: question.Component,
 		Platform: question.Platform, From: question.From, Kubernetes: question.Kubernetes,
 	}}, true)

@@ -64,65 +64,63 @@ func (q *query) spellLine(v version.Version) string {
 	return v.LineName()
 }
 
-// parse validates a request that names a version or an image. Typed says that a
-// person wrote it, and not a controller.
-func (r *Resolver) parse(request *Request, typed bool) (q query, err error) {
+// parse fills an empty query from a request that names a version or an image.
+// Typed says that a person wrote it, and not a controller.
+func (r *Resolver) parse(q *query, request *Request, typed bool) error {
 	if strings.TrimSpace(request.Image) != "" {
-		return r.parseImage(&request.Question)
+		return r.parseImage(q, &request.Question)
 	}
 	if typed && strings.TrimSpace(request.Version) == "" {
-		return q, errors.New("version is missing; give one, as in version=v1.33.4, or a whole reference as image")
+		return errors.New("version is missing; give one, as in version=v1.33.4, or a whole reference as image")
 	}
-	if q, err = r.parseScope(request, typed); err != nil {
-		return q, err
+	if err := r.parseScope(q, request, typed); err != nil {
+		return err
 	}
 	if q.exact {
 		q.move.To = q.d.ReadExact(request.Version)
 	} else {
 		q.move.To = q.d.Read(request.Version)
 	}
-	return q, nil
+	return nil
 }
 
-// parseScope validates all of a request but its version.
-func (r *Resolver) parseScope(request *Request, typed bool) (q query, err error) {
+// parseScope is parse for all of a request but its version.
+func (r *Resolver) parseScope(q *query, request *Request, typed bool) error {
 	d := r.distributions.Get(request.Distribution)
 	if d == nil {
-		return q, fmt.Errorf("unknown distribution %.64q; there are %s", request.Distribution, enumerate(r.distributions.Names(), "and"))
+		return fmt.Errorf("unknown distribution %.64q; there are %s", request.Distribution, enumerate(r.distributions.Names(), "and"))
 	}
 	if max(len(request.Component), len(request.API), len(request.Feature)) > MaxRepeats {
-		return q, fmt.Errorf("component, api and feature may each be given at most %d times", MaxRepeats)
+		return fmt.Errorf("component, api and feature may each be given at most %d times", MaxRepeats)
 	}
-	q = query{
-		d: d, exact: request.Exact, workerless: request.Workerless, bare: request.Bare,
-		allowMinor: d.AllowMinor || request.AllowMinor, registryField: request.RegistryField,
-	}
+	q.d, q.exact, q.workerless, q.bare = d, request.Exact, request.Workerless, request.Bare
+	q.allowMinor, q.registryField = d.AllowMinor || request.AllowMinor, request.RegistryField
 	var errs [6]error
 	q.target, errs[0] = r.target(d, request, typed)
 	q.platforms, errs[1] = parsePlatforms(request.Platform, d.Platforms)
-	q.move.From, errs[2] = parseOther(d, "from", request.From)
-	q.move.Kubernetes, errs[3] = parseOther(d, "kubernetes", request.Kubernetes)
+	errs[2] = parseOther(&q.move.From, d, "from", request.From)
+	errs[3] = parseOther(&q.move.Kubernetes, d, "kubernetes", request.Kubernetes)
 	q.apis, errs[4] = parseAPIs(request.API)
 	q.features, errs[5] = parseFeatures(d, request.Feature)
-	return q, cmp.Or(errs[:]...)
+	return cmp.Or(errs[:]...)
 }
 
-func (r *Resolver) parseImage(question *answer.Question) (q query, err error) {
+func (r *Resolver) parseImage(q *query, question *answer.Question) (err error) {
 	rest := *question
 	rest.Image, rest.Platform, rest.Exact = "", nil, false
 	if others := rest.Params().Encode(); others != "" {
 		name, _, _ := strings.Cut(others, "=")
-		return q, fmt.Errorf("image names a whole reference, so %s does not go with it; only platform does", name)
+		return fmt.Errorf("image names a whole reference, so %s does not go with it; only platform does", name)
 	}
 	repository, tag := registry.SplitReference(strings.TrimSpace(question.Image))
 	if q.target, err = r.loneTarget(repository); err != nil {
-		return q, err
+		return err
 	}
 	q.d, q.exact = cmp.Or(q.target.kin, r.distributions.Get("")), true
 	q.move.To = q.d.ReadExact(tag)
 	q.move.To.Tag = tag
 	q.platforms, err = parsePlatforms(question.Platform, nil)
-	return q, err
+	return err
 }
 
 func parsePlatforms(texts []string, otherwise []registry.Platform) ([]registry.Platform, error) {
@@ -151,14 +149,14 @@ func parsePlatforms(texts []string, otherwise []registry.Platform) ([]registry.P
 }
 
 // parseOther reads a version that is not the one in question.
-func parseOther(d *distribution.Distribution, name, text string) (s distribution.Spelling, err error) {
+func parseOther(s *distribution.Spelling, d *distribution.Distribution, name, text string) error {
 	if strings.TrimSpace(text) == "" {
-		return s, nil
+		return nil
 	}
-	if s = d.Read(text); !s.Comparable() {
-		err = fmt.Errorf("%s: %.64q is not a version; write one such as v1.33.4", name, text)
+	if *s = d.Read(text); !s.Comparable() {
+		return fmt.Errorf("%s: %.64q is not a version; write one such as v1.33.4", name, text)
 	}
-	return s, err
+	return nil
 }
 
 func parseAPIs(texts []string) ([]apis.Setting, error) {

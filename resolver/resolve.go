@@ -28,8 +28,8 @@ func (r *Resolver) Resolve(ctx context.Context, question *answer.Question) (*ans
 	if question.Image != "" || question.Exact {
 		return nil, errors.New("image and exact are for checks; resolve takes a version such as 1.33, a range, latest or default")
 	}
-	q, err := r.parseScope(&Request{Question: *question}, true)
-	if err != nil {
+	var q query
+	if err := r.parseScope(&q, &Request{Question: *question}, true); err != nil {
 		return nil, err
 	}
 	w, err := r.parseWish(q.d, "version", question.Version)

@@ -15,7 +15,8 @@ import (
 
 // Versions lists the versions that a registry has, newest first.
 func (r *Resolver) Versions(ctx context.Context, question *answer.VersionsQuestion) (*answer.Versions, error) {
-	q, err := r.parseScope(&Request{Question: answer.Question{
+	var q query
+	err := r.parseScope(&q, &Request{Question: answer.Question{
 		Distribution: question.Distribution, Registry: question.Registry, Component: question.Component,
 	}}, true)
 	if err != nil {

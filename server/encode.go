@@ -21,10 +21,16 @@ func appendAnswer(b []byte, a *answer.Answer) []byte {
 	b = appendList(b, `,"suggestions":`, a.Suggestions, appendItem)
 	b = appendList(b, `,"warnings":`, a.Warnings, appendItem)
 	b = appendList(b, `,"violations":`, a.Violations, appendViolation)
-	return append(appendList(b, `,"images":`, a.Images, appendImage), '}')
+	return append(appendList(b, `,"images":`, a.Images, new(imageWriter).append), '}')
 }
 
-func appendImage(b []byte, image *answer.Image) []byte {
+// imageWriter formats a time once for the images that share it, as most do.
+type imageWriter struct {
+	at    time.Time
+	stamp []byte
+}
+
+func (w *imageWriter) append(b []byte, image *answer.Image) []byte {
 	b = appendText(b, `{"component":`, image.Component)
 	b = appendText(b, `,"reference":`, image.Reference)
 	b = appendVerdict(append(b, ','), image.Verdict, image.Reason)
@@ -34,8 +40,13 @@ func appendImage(b []byte, image *answer.Image) []byte {
 	if image.Upstream != "" {
 		b = appendText(b, `,"upstream":`, image.Upstream)
 	}
-	if !image.CheckedAt.IsZero() {
+	switch start := len(b); {
+	case image.CheckedAt.IsZero():
+	case image.CheckedAt == w.at: //nolint:staticcheck // the zone must be the same too
+		b = append(b, w.stamp...)
+	default:
 		b = append(image.CheckedAt.AppendFormat(append(b, `,"checkedAt":"`...), time.RFC3339Nano), '"')
+		w.at, w.stamp = image.CheckedAt, b[start:]
 	}
 	return append(b, '}')
 }

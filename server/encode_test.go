@@ -21,7 +21,7 @@ func TestAppendAnswerFollowsTheTags(t *testing.T) {
 		reflect.TypeFor[string]():         rapid.OneOf(rapid.String(), rapid.Just("\xff\"<\u2028")).AsAny(),
 		reflect.TypeFor[answer.Verdict](): rapid.Just(answer.Missing).AsAny(),
 		reflect.TypeFor[answer.Reason]():  rapid.Just(answer.NotMirrored).AsAny(),
-		reflect.TypeFor[time.Time]():      rapid.SampledFrom([]time.Time{{}, time.Unix(1800000000, 5).UTC()}).AsAny(),
+		reflect.TypeFor[time.Time]():      rapid.SampledFrom([]time.Time{{}, time.Unix(1800000000, 5).UTC(), time.Unix(1800000001, 0).UTC()}).AsAny(),
 	}})
 	rapid.Check(t, func(t *rapid.T) {
 		a := answers.Draw(t, "answer")
