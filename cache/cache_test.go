@@ -122,6 +122,19 @@ func TestTiersKeepTheirBudgetsAndEvictOnlyTheirOwn(t *testing.T) {
 	})
 }
 
+func TestAKeyInUseOutlastsAFloodOfOthers(t *testing.T) {
+	c, _ := newCache()
+	for key := range 100 {
+		c.Put(key, Item[string]{Value: "value", Size: 1})
+		if c.Get(0).Value == "" {
+			t.Fatalf("key 0 was evicted by key %d", key)
+		}
+	}
+	if c.Get(1).Value != "" {
+		t.Error("key 1 was kept, though it was never read")
+	}
+}
+
 func TestConfig(t *testing.T) {
 	if err := DefaultConfig().Validate(); err != nil {
 		t.Error(err)
