@@ -16,6 +16,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/tagprobe/tagprobe/resolver"
+	"github.com/tagprobe/tagprobe/server/internal/lazyconn"
 )
 
 const (
@@ -56,6 +57,7 @@ func (s *Server) Listen(ctx context.Context, listeners []Listener) (*Serving, er
 		}
 		log := s.options.Log.With(zap.String("listener", l.Name))
 		log.Info("listening", zap.Stringer("address", socket.Addr()))
+		socket = lazyconn.Listener{TCPListener: socket.(*net.TCPListener)}
 		if l.TLS {
 			socket = tls.NewListener(socket, s.tlsConfig())
 		}

@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"bufio"
 	"context"
 	"crypto/tls"
 	"io"
@@ -142,5 +143,27 @@ func TestAStalledLargeBodyIsDropped(t *testing.T) {
 	must(t, err)
 	if reply, _ := io.ReadAll(conn); !strings.Contains(string(reply), "too slowly") {
 		t.Errorf("got %q", reply)
+	}
+}
+
+// Earlier requests leave the connection with the long deadline of an idle one.
+func TestAStalledRequestOnAKeptConnectionIsDropped(t *testing.T) {
+	_, address := newFixture(t, "", server.Options{}).listen(t, false)
+	conn, err := net.Dial("tcp", address)
+	must(t, err)
+	defer conn.Close()
+	must(t, conn.SetDeadline(time.Now().Add(time.Minute)))
+	replies := bufio.NewReader(conn)
+	for range 2 {
+		_, err = io.WriteString(conn, "GET /healthz HTTP/1.1\r\nHost: test\r\n\r\n")
+		must(t, err)
+		reply, err := http.ReadResponse(replies, nil)
+		must(t, err)
+		must(t, reply.Body.Close())
+	}
+	_, err = io.WriteString(conn, "GET /healthz HTTP/1.1\r\n")
+	must(t, err)
+	if _, err := io.ReadAll(replies); err != nil {
+		t.Errorf("the server did not hang up: %v", err)
 	}
 }
