@@ -43,7 +43,7 @@ func TestInterfaces(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			l := &load{name: c.name, server: startTagprobe(t, s.config), calls: c.calls, outcome: c.outcome, connections: c.connections}
-			result := compare(t, l)[l]
+			result := compare(t, *rounds, l)[l]
 			_, peak, err := l.tagprobe.Memory()
 			must(t, err)
 			items := fmt.Sprintf("%.0f", median(figures(result, round.rate))*float64(c.items))

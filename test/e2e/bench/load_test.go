@@ -64,13 +64,13 @@ func (r round) rate() float64 { return r.Requests / r.Micros * 1e6 }
 
 // compare runs the loads in turn, round after round, so that a change in the
 // machine's speed falls on all alike. It returns each load's rounds.
-func compare(t *testing.T, loads ...*load) map[*load][]round {
+func compare(t *testing.T, rounds int, loads ...*load) map[*load][]round {
 	t.Helper()
 	files, results := map[*load]string{}, map[*load][]round{}
 	for _, l := range loads {
 		files[l] = l.prepare(t)
 	}
-	for range *rounds {
+	for range rounds {
 		for _, l := range loads {
 			results[l] = append(results[l], l.run(t, files[l]))
 		}

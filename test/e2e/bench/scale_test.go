@@ -53,7 +53,7 @@ func TestScale(t *testing.T) {
 		t.Run(l.name, func(t *testing.T) {
 			subject, base := l, l
 			subject.server, base.server, base.name = long, short, "1,000 tags"
-			hold(t, contest{&subject, &base, 0.9})
+			hold(t, *rounds, contest{&subject, &base, 0.9})
 		})
 	}
 	resident, peak, err := long.tagprobe.Memory()

@@ -11,9 +11,9 @@ import (
 )
 
 // hold runs some contests together and prints their rows.
-func hold(t *testing.T, contests ...contest) {
+func hold(t *testing.T, rounds int, contests ...contest) {
 	t.Helper()
-	results := compare(t, loadsOf(contests)...)
+	results := compare(t, rounds, loadsOf(contests)...)
 	for _, c := range contests {
 		c.print(results)
 	}
@@ -41,7 +41,8 @@ func TestCheck(t *testing.T) {
 		server: startBaseline(t, "head", "-repository", s.registry.Host+"/"+harness.KamajiImages[0])}
 
 	contestHeading("GET /v1/check of four images")
-	hold(t, contest{hits, bare, 0.8}, contest{hits, head, 30}, contest{misses(tagprobe), bare, 0.7})
+	// These ratios are closer to their targets than one round is to the next.
+	hold(t, 5**rounds, contest{hits, bare, 0.8}, contest{hits, head, 30}, contest{misses(tagprobe), bare, 0.7})
 }
 
 func TestAdmission(t *testing.T) {
@@ -51,7 +52,7 @@ func TestAdmission(t *testing.T) {
 	refusals := &load{name: "the same, refused", server: tagprobe, calls: each(typos, upgrade), outcome: denied}
 
 	contestHeading("Admission of a TenantControlPlane with six images")
-	hold(t,
+	hold(t, *rounds,
 		contest{upgrades, &load{name: "controller-runtime", server: webhook, calls: upgrades.calls}, 6},
 		contest{upgrades, &load{name: "bare net/http, reading the body", server: startBaseline(t, "bare"), calls: terse(upgrades.calls)}, 0},
 		contest{refusals, &load{name: "controller-runtime", server: webhook, calls: refusals.calls}, 0})
@@ -63,7 +64,7 @@ func TestTLS(t *testing.T) {
 	hits, upgrades := s.hits(tagprobe), s.upgrades(tagprobe)
 
 	contestHeading("Over TLS, on kept connections")
-	hold(t,
+	hold(t, *rounds,
 		contest{hits, &load{name: "bare net/http", server: s.baselineTLS(t, "bare"), calls: terse(hits.calls)}, 0},
 		contest{upgrades, &load{name: "controller-runtime", server: s.baselineTLS(t, "webhook", s.releases...), calls: upgrades.calls}, 0})
 }
@@ -85,7 +86,7 @@ func TestFootprint(t *testing.T) {
 	time.Sleep(*duration)
 	rest, _, err := tagprobe.tagprobe.Memory()
 	must(t, err)
-	compare(t, s.hits(tagprobe), misses(tagprobe), s.upgrades(tagprobe))
+	compare(t, *rounds, s.hits(tagprobe), misses(tagprobe), s.upgrades(tagprobe))
 	time.Sleep(10 * time.Second)
 	restAgain, peak, err := tagprobe.tagprobe.Memory()
 	must(t, err)
