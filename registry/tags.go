@@ -9,9 +9,10 @@ import (
 
 var tagSeed = maphash.MakeSeed()
 
-// Tags is a set of tags. It keeps them in one buffer, at a third of the size of
-// a map and with no pointers for the collector to follow. The zero value is
-// empty, and a set that is no longer added to is safe for concurrent use.
+// Tags is a set of tags. It keeps them in one buffer, which for real lists takes
+// a third of the size of a map and has no pointers for the collector to follow.
+// The zero value is empty, and a set that is no longer added to is safe for
+// concurrent use.
 type Tags struct {
 	// text holds each tag after a byte that gives its length.
 	text strings.Builder

@@ -83,6 +83,7 @@ type Problem struct {
 	// References holds the images that a problem about images concerns.
 	References []string
 
+	// images stands for References until a report needs them.
 	images imageSet
 }
 

@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	// A list of 100,000 tags takes 2.5 MiB, and the real ones 25 KiB.
+	// A list of 100,000 tags takes 1.2 to 3.4 MiB, and the real ones 25 KiB.
 	configuredListBytes = 32 << 20
 	otherListBytes      = 4 << 20
 	listOverheadBytes   = 1 << 10

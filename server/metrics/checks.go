@@ -16,7 +16,7 @@ type outcome struct {
 }
 
 // checkCounters remembers the series that was used last. Most checks end alike,
-// and finding a series takes ten times as long as adding to it.
+// and finding a series takes several times as long as adding to it.
 type checkCounters struct {
 	all  *prometheus.CounterVec
 	last atomic.Pointer[series]

@@ -1,6 +1,6 @@
 // Package lazyconn makes the deadlines of TCP connections cheap.
 //
-// With its timeouts on, net/http changes a connection's deadlines ten times for
+// With its timeouts on, net/http changes a connection's deadlines nine times for
 // each request, and each change locks the socket and most move a timer. Yet few
 // are in force during any read or write. So a connection here only notes a
 // deadline, and hands it to the socket once a read or write depends on it.
