@@ -171,7 +171,7 @@ func (c *inspection) withHint(problem *Problem, spelled string) string {
 		c.text.write("did you mean ", spelled, "?")
 	case c.view.partial != "":
 		c.text.write("the newest ", c.spellLine(best), " in its partial list is ", spelled)
-	case c.view.stable[:c.view.stable.below(best.NextLine())].newest().Version != best:
+	case c.view.stable.line(best).newest().Version != best:
 		c.text.write("the newest usable ", c.spellLine(best), " there is ", spelled)
 	default:
 		c.text.write("the newest ", c.spellLine(best), " there is ", spelled)

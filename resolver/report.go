@@ -127,7 +127,7 @@ func (c *inspection) addHint(a *answer.Answer) {
 
 // itemize returns a copy of the problems, with their references among images.
 func (c *inspection) itemize(images []answer.Image) []Problem {
-	problems := append([]Problem(nil), c.problems...)
+	problems := slices.Clone(c.problems)
 	for i := range problems {
 		for j := range images {
 			if p := &problems[i]; p.images.has(j) {

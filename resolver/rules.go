@@ -102,7 +102,8 @@ func (q *query) allowedMoves(upgrades *distribution.Upgrades, move *distribution
 	fmt.Fprintf(&text, "it may go to versions from %s through %s", lowest, q.spellLine(highest))
 	for _, exception := range upgrades.Exceptions {
 		if exception.From.Contains(from) {
-			if fmt.Fprintf(&text, ", or to %s", exception.To); exception.Kubernetes != nil {
+			fmt.Fprintf(&text, ", or to %s", exception.To)
+			if exception.Kubernetes != nil {
 				fmt.Fprintf(&text, " when Kubernetes is %s", exception.Kubernetes)
 			}
 		}

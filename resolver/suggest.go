@@ -18,12 +18,12 @@ const (
 
 // suggest returns the versions to use in place of the one in question: the same
 // one spelled right, the newest patch of its minor, then the nearest minors.
-// They take the place of what spare holds.
+// It puts them in spare, which must be empty.
 func (q *query) suggest(c *catalog, spare []version.Version) []version.Version {
 	if len(c.advised) == 0 {
-		return spare[:0]
+		return spare
 	}
-	s := suggester{query: q, minors: c.advised, found: spare[:0]}
+	s := suggester{query: q, minors: c.advised, found: spare}
 	wanted := s.minors[len(s.minors)-1].newest().Version
 	if asked := &q.move.To; asked.Precision != version.Unreadable {
 		if wanted = asked.Version; asked.Precision != version.MinorOnly {
